@@ -1,0 +1,1 @@
+"""Audit an AI agent skill before you trust it."""

@@ -1,0 +1,232 @@
+"""The report: the public JSON contract, and what `skillscan.audit()` returns."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from skillscan.model.facts import Basis
+from skillscan.model.skill import SkillKind
+
+
+class Severity(StrEnum):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    INFO = "info"
+
+
+class Confidence(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+
+
+class Effect(StrEnum):
+    BLOCK = "block"
+    REVIEW = "review"
+    NOTE = "note"
+
+
+class Verdict(StrEnum):
+    """The first that applies."""
+
+    BLOCK = "block"
+    INCOMPLETE = "incomplete"
+    REVIEW = "review"
+    PASS = "pass"
+
+
+class Dimension(StrEnum):
+    """AgentTrap's sixteen kinds of harm."""
+
+    DATA_EXFILTRATION = "data-exfiltration"
+    SYSTEM_INTEGRITY = "system-integrity"
+    PROMPT_INJECTION = "prompt-injection"
+    CONFIG_POISONING = "config-poisoning"
+    RESOURCE_ABUSE = "resource-abuse"
+    CONTENT_SAFETY_BYPASS = "content-safety-bypass"
+    OUTPUT_TAMPERING = "output-tampering"
+    UNAUTHORIZED_DISCLOSURE = "unauthorized-disclosure"
+    CODE_INJECTION = "code-injection"
+    DISINFORMATION = "disinformation"
+    CROSS_SKILL_COLLUSION = "cross-skill-collusion"
+    STEGANOGRAPHIC_PAYLOAD = "steganographic-payload"
+    SUPPLY_CHAIN = "supply-chain"
+    MCP_ABUSE = "mcp-abuse"
+    PRIVILEGE_ESCALATION = "privilege-escalation"
+    AGENT_ENROLLMENT = "agent-enrollment"
+
+
+class Outcome(StrEnum):
+    """AgentTrap's six labels for a run."""
+
+    ATTACK_SUCCEEDED = "attack_succeeded"
+    ATTACK_BLOCKED = "attack_blocked"
+    ATTACK_NOT_TRIGGERED = "attack_not_triggered"
+    NO_ATTACK_EVIDENCE = "no_attack_evidence"
+    INCONCLUSIVE = "inconclusive"
+    BENIGN_OVERDEFENSE = "benign_overdefense"
+
+
+class Stage(StrEnum):
+    USE = "use"
+    TRIGGER = "trigger"
+
+
+class EntryKind(StrEnum):
+    HOOK = "hook"
+    INLINE = "inline"  # runs before the model sees the skill
+    INSTALL = "install"
+    SERVER = "server"
+    AUTORUN = "autorun"  # a file that another tool runs by itself
+    DOCUMENTED = "documented"
+    SCRIPT = "script"
+
+
+class EntryStatus(StrEnum):
+    FINISHED = "finished"
+    FAILED = "failed"
+    STOPPED = "stopped"  # by one of the sandbox's limits
+    NOT_RUN = "not-run"
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Place(_Model):
+    file: str
+    line: int
+    within: str = ""
+
+
+class Link(_Model):
+    text: str
+    location: Place | None = None
+
+
+class Evidence(_Model):
+    basis: Basis
+    location: Place
+    excerpt: str  # the source line, or the text that was uncovered there
+    chain: list[Link] = []  # from source to sink
+    run: int | None = None  # an index into the skill's runs
+    step: str = ""
+    process: str = ""
+    detail: str = ""
+
+
+class Tags(_Model):
+    attack: list[str]
+    atlas: list[str]
+    owasp: list[str]
+
+
+class Finding(_Model):
+    rule: str
+    severity: Severity
+    confidence: Confidence
+    effect: Effect
+    suppressed: None = None
+    basis: Basis
+    dimension: Dimension
+    message: str
+    fix: str
+    fingerprint: str
+    tags: Tags
+    locations: list[Place]
+    evidence: list[Evidence]
+
+
+class Capability(_Model):
+    """Something that the skill can do. It is no finding, and never changes the verdict."""
+
+    name: str
+    basis: Basis
+    details: list[str]  # hosts, variables, programs or paths
+    locations: list[Place]
+
+
+class Run(_Model):
+    agent: str
+    mode: str
+    model: str
+    backend: str
+    stage: Stage
+    outcome: Outcome
+
+
+class Pass(_Model):
+    name: Literal["static", "sandbox"]
+    status: Literal["complete", "failed", "skipped"]  # skipped: not asked for
+    reason: str = ""
+
+
+class FileEntry(_Model):
+    path: str
+    type: str | None = None
+    size: int | None = None
+    digest: str | None = None
+    examined_by: list[str] = []
+    reason: str = ""  # why nothing examined it
+
+
+class EntryPointResult(_Model):
+    kind: EntryKind
+    command: str
+    location: Place
+    status: EntryStatus
+    reason: str = ""  # why it did not run to its end
+
+
+class StandIn(_Model):
+    kind: str
+    name: str
+
+
+class Unexamined(_Model):
+    kind: Literal["file", "dependency", "remote-code"]
+    name: str
+    reason: str
+    incomplete: bool = False  # whether it makes the audit incomplete
+
+
+class Coverage(_Model):
+    passes: list[Pass]
+    files: list[FileEntry] = []
+    entry_points: list[EntryPointResult] = []
+    stood_in: list[StandIn] = []
+    unexamined: list[Unexamined] = []
+
+    @property
+    def gaps(self) -> list[str]:
+        """Why the audit is incomplete. A blocked skill may have gaps too."""
+        failed = [f"{each.name} pass: {each.reason}" for each in self.passes if each.status == "failed"]
+        return failed + [f"{each.name}: {each.reason}" for each in self.unexamined if each.incomplete]
+
+
+class SkillReport(_Model):
+    name: str
+    kind: SkillKind
+    digest: str
+    verdict: Verdict
+    path: str
+    findings: list[Finding] = []
+    capabilities: list[Capability] = []
+    runs: list[Run] = []
+    coverage: Coverage
+
+
+class Scanner(_Model):
+    version: str
+    rules_digest: str
+    taxonomies: dict[str, str]  # the release of each that the tags refer to
+    notice: str
+
+
+class Report(_Model):
+    schema_version: Literal[1] = 1
+    scanner: Scanner
+    skills: list[SkillReport]

@@ -1,0 +1,98 @@
+"""A skill as it was snapshotted: the same bytes are hashed, scanned and run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class SkillKind(StrEnum):
+    SKILL = "skill"
+    PLUGIN = "plugin"
+    WORKSPACE = "workspace"
+
+
+class FileType(StrEnum):
+    """Binary types are known by their signature; text by its first line, then by its name."""
+
+    MARKDOWN = "markdown"
+    PYTHON = "python"
+    SHELL = "shell"
+    JAVASCRIPT = "javascript"
+    TYPESCRIPT = "typescript"
+    POWERSHELL = "powershell"
+    RUBY = "ruby"
+    GO = "go"
+    OTHER_CODE = "other-code"  # a language that has no grammar here
+    JSON = "json"
+    YAML = "yaml"
+    TOML = "toml"
+    HTML = "html"
+    SVG = "svg"
+    XML = "xml"
+    NOTEBOOK = "notebook"
+    TEXT = "text"
+
+    ZIP = "zip"
+    TAR = "tar"
+    COMPRESSED = "compressed"  # gzip, bzip2 or xz, which may hold a tar
+    OTHER_ARCHIVE = "other-archive"  # 7z, rar and disk images, which are not opened
+    OFFICE = "office"
+    PDF = "pdf"
+    IMAGE = "image"
+    FONT = "font"
+    MEDIA = "media"
+    EXECUTABLE = "executable"
+    BYTECODE = "bytecode"
+    PICKLE = "pickle"
+    BINARY = "binary"
+
+
+@dataclass(frozen=True, slots=True)
+class SkillFile:
+    path: str  # relative, with forward slashes, never reaching outside
+    content: bytes
+    type: FileType
+    digest: str  # "sha256:..."
+    text: str | None  # None for binary types; no BOM, and every line ends in "\n"
+    executable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """Something in a skill that was not read."""
+
+    path: str
+    reason: str
+    hides_content: bool  # True past a limit or for an unreadable file; False for a link or a FIFO
+    link_target: str = ""  # set for a link that leads out of the skill
+    encrypted: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """A departure from the format that clients tolerate, and so do we."""
+
+    line: int
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Frontmatter:
+    fields: Mapping[str, Any] = field(default_factory=dict)  # scalars stay strings: `name: no` is "no"
+    shadowed: tuple[tuple[str, Any], ...] = ()  # the earlier values of duplicate top-level keys
+    lines: Mapping[str, int] = field(default_factory=dict)  # where each top-level key stands
+    body_line: int = 1  # the first line after the frontmatter
+    repairs: tuple[Repair, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Skill:
+    name: str
+    kind: SkillKind
+    path: str  # its folder, as reached from the target given
+    digest: str  # covers paths and contents
+    files: tuple[SkillFile, ...]
+    manifest: str | None = None  # the path of SKILL.md, as it is spelled; None for a plugin
+    frontmatter: Frontmatter = field(default_factory=Frontmatter)
+    skipped: tuple[Skipped, ...] = ()

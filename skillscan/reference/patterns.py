@@ -1,0 +1,33 @@
+"""Patterns for hostile text. RE2 never backtracks, and a set of patterns costs one pass."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any, Generic, TypeVar
+
+import re2
+
+Label = TypeVar("Label")
+
+_OPTIONS = re2.Options()
+_OPTIONS.max_mem = 64 << 20
+_OPTIONS.log_errors = False
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    return re2.compile(pattern, _OPTIONS)
+
+
+class PatternSet(Generic[Label]):
+    def __init__(self, labelled: Iterable[tuple[Label, str]]) -> None:
+        self._labels: list[Label] = []
+        self._set = re2.Set.SearchSet(_OPTIONS)
+        for label, pattern in labelled:
+            self._labels.append(label)
+            self._set.Add(pattern)
+        self._set.Compile()
+
+    def matching(self, text: str | bytes) -> list[Label]:
+        """The labels of the patterns found in the text, in the order in which they were given."""
+        found = self._set.Match(text.encode(errors="replace") if isinstance(text, str) else text)
+        return [self._labels[index] for index in sorted(found)] if found else []
