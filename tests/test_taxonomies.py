@@ -1,0 +1,76 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from skillscan.data import load_yaml
+from skillscan.reference.taxonomies import taxonomies
+
+MITRE_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+# Added or renamed after ATLAS 5.6.0, the newest release whose data is at hand.
+NEWER_THAN_THE_ATLAS_DATA = {
+    "AML.T0010.001",
+    "AML.T0010.005",
+    "AML.T0067",
+    "AML.T0072",
+    "AML.T0085.002",
+    "AML.T0085.003",
+    "AML.T0110",
+    "AML.T0110.000",
+    "AML.T0110.001",
+    "AML.T0110.002",
+    "AML.T0111",
+    "AML.T0112.000",
+    "AML.T0113",
+    "AML.T0115.002",
+    "AML.T0123",
+    "AML.T0130",
+    "AML.T0134",
+    "AML.T0138",
+    "AML.T0142",
+    "AML.T0143",
+    "AML.T0148",
+}
+MOVED_IN_ATLAS = {"AML.T0018.002", "AML.T0019", "AML.T0056", "AML.T0057", "AML.T0058", "AML.T0104"}
+
+
+def mitre_file(name):
+    path = MITRE_DATA / name
+    if not path.is_file():
+        pytest.skip(f"MITRE's {name} is not in ../shared/data, beside the checkout")
+    return path
+
+
+def full_names(names, parent_of):
+    return {tag: name if parent_of(tag) == tag else f"{names[parent_of(tag)]}: {name}" for tag, name in names.items()}
+
+
+def test_attack_ids_and_names_are_those_of_the_pinned_release():
+    listed = json.loads(mitre_file(f"attack-{taxonomies().releases['attack']}-ids.json").read_text())
+    names = full_names({tag: each["name"] for tag, each in listed.items()}, lambda tag: tag.split(".")[0])
+
+    assert taxonomies().attack == {tag: names[tag] for tag in taxonomies().attack}
+    assert [tag for tag in taxonomies().attack if listed[tag]["revoked"] or listed[tag]["deprecated"]] == []
+
+
+def test_atlas_ids_and_names_are_mitres():
+    techniques = load_yaml(mitre_file("ATLAS-5.6.0.yaml"))["matrices"][0]["techniques"]
+    names = full_names({each["id"]: each["name"] for each in techniques}, lambda tag: ".".join(tag.split(".")[:2]))
+    ours = {tag: name for tag, name in taxonomies().atlas.items() if tag not in NEWER_THAN_THE_ATLAS_DATA}
+
+    assert ours
+    assert ours == {tag: names[tag] for tag in ours}
+
+
+def test_no_atlas_id_that_has_moved_is_offered():
+    assert MOVED_IN_ATLAS.isdisjoint(taxonomies().atlas)
+
+
+def test_owasp_has_its_ten():
+    assert list(taxonomies().owasp) == [f"AST{number:02}" for number in range(1, 11)]
+
+
+def test_releases_are_pinned_and_mitre_is_credited():
+    assert taxonomies().releases == {"attack": "18.1", "atlas": "2026.11"}
+    assert "The MITRE Corporation" in taxonomies().notice
