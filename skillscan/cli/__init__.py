@@ -1,0 +1,18 @@
+"""The command line. Each command imports what it needs when it runs, so that the others start quickly."""
+
+import click
+
+from skillscan.cli.audit import audit
+from skillscan.cli.doctor import doctor
+from skillscan.cli.exits import GuardedGroup
+from skillscan.cli.rules import rules
+
+
+@click.group(
+    cls=GuardedGroup,
+    commands=[audit, doctor, rules],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+)
+@click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")
+def main() -> None:
+    """Audit an AI agent skill before you trust it."""

@@ -1,0 +1,92 @@
+"""`skillscan audit`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from skillscan.cli.exits import Status, explain
+from skillscan.reports.visible import visible
+
+if TYPE_CHECKING:
+    from skillscan.audit import Options
+    from skillscan.reports.tally import Tally
+
+
+@click.command(short_help="Read skills, run them in a sandbox, and give a verdict.")
+@click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
+@click.option("--static-only", is_flag=True, help="Read the skills, and run nothing.")
+@click.option("--sandbox", type=click.Choice(["auto", "bwrap"]), default="auto", help="The sandbox to run in.")
+@click.option("--agent", type=click.Choice(["plain"]), multiple=True, expose_value=False, help="What drives the run.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
+    help="Write the report to this file.",
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["block", "review"]),
+    default="block",
+    help="The mildest effect that gives exit status 1.",
+)
+@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many skills to audit at once.")
+@click.option("-v", "--verbose", is_flag=True, help="Show notes, evidence and coverage in full.")
+def audit(
+    targets: tuple[str, ...],
+    static_only: bool,
+    sandbox: str,
+    form: str,
+    output: Path | None,
+    fail_on: str,
+    jobs: int | None,
+    verbose: bool,
+) -> None:
+    """Read each skill, run it in a sealed sandbox, and give a verdict with its evidence.
+
+    TARGET is a skill's folder or SKILL.md, a tree of skills, a plugin, or a .zip, .skill or .tar.gz.
+
+    \b
+    Exit status:
+      1  a finding reaches --fail-on
+      3  else, an audit is incomplete or skillscan failed
+      0  else
+      2  a wrong call, or nothing to audit
+    """
+    from skillscan.audit import Options
+    from skillscan.reports.tally import Tally
+
+    tally = Tally()
+    try:
+        _report(targets, Options(static_only=static_only, sandbox=sandbox, jobs=jobs), form, output, verbose, tally)
+        status = Status.INCOMPLETE if tally.incomplete else Status.OK
+    except Exception as failure:  # noqa: BLE001 (what was found before the failure still decides the status)
+        status = explain(failure)
+    failing = {"block", fail_on}
+    sys.exit(Status.FINDINGS if failing & tally.effects else status)
+
+
+def _report(
+    targets: tuple[str, ...], options: Options, form: str, output: Path | None, verbose: bool, tally: Tally
+) -> None:
+    from skillscan.audit import audit_each, scanner
+    from skillscan.cli.output import destination, style_for, write
+    from skillscan.cli.progress import with_progress
+    from skillscan.reports import json, text
+
+    with destination(output) as stream:
+        audits = audit_each(targets, options)
+        with closing(with_progress(tally.counting(audits), audits.total)) as skills:
+            if form == "json":
+                chunks = json.render(scanner(), skills)
+            else:
+                chunks = text.render(scanner(), skills, audits.total, style_for(stream, verbose))
+            for chunk in chunks:
+                write(stream, chunk)
+    if stream is not sys.stdout:
+        write(sys.stderr, f"{tally.summary(style_for(sys.stderr))}; report in {visible(str(output))}\n")

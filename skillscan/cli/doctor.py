@@ -1,0 +1,78 @@
+"""`skillscan doctor`."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from skillscan.cli.exits import Status
+from skillscan.reports.visible import visible, visible_lines
+
+if TYPE_CHECKING:
+    from skillscan.reports.style import Style
+    from skillscan.sandbox import Check
+
+_GRAMMARS = ("bash", "go", "javascript", "powershell", "python", "ruby", "typescript")
+_REINSTALL = "reinstall skillscan: `pipx reinstall skillscan-audit`, or `scripts/setup` in a checkout"
+
+
+@click.command()
+def doctor() -> None:
+    """Say what works here, and how to mend what does not."""
+    from skillscan.cli.output import print_lines, style_for
+    from skillscan.sandbox import diagnose
+
+    static = [_attempt("Python", _python), _attempt("rules", _rules), _attempt("grammars", _grammars)]
+    checks = [*static, *diagnose()]
+    style = style_for(sys.stdout)
+    width = max(len(check.name) for check in checks)
+    print_lines(line for check in checks for line in _described(check, width, style))
+
+    if all(check.ok for check in checks):
+        print_lines(["", "Ready for a full audit."])
+        return
+    static_works = all(check.ok for check in static)
+    print_lines(["", "Skills cannot be run here yet; --static-only works." if static_works else "Audits cannot run."])
+    sys.exit(Status.INCOMPLETE)
+
+
+def _described(check: Check, width: int, style: Style) -> Iterator[str]:
+    mark = style.paint("pass", "ok  ") if check.ok else style.paint("block", "FAIL")
+    first, *rest = style.hang(f"{check.name:<{width}}  ", "strong", visible_lines(check.detail, most=10))
+    yield f"{mark}  {first}"
+    yield from (f"      {line}" for line in rest)
+    if not check.ok and check.remedy:  # never wrapped, so that it can be pasted
+        yield f"      {style.paint('note', 'fix:')} {visible(check.remedy, 1000)}"
+
+
+def _attempt(name: str, load: Callable[[], str]) -> Check:
+    from skillscan.sandbox import Check
+
+    try:
+        return Check(name=name, ok=True, detail=load(), remedy="")
+    except Exception as failure:  # noqa: BLE001 (whatever is broken, saying so is the job)
+        return Check(name=name, ok=False, detail=f"{type(failure).__name__}: {failure}", remedy=_REINSTALL)
+
+
+def _python() -> str:
+    return f"{sys.version.split()[0]} at {sys.executable}"
+
+
+def _rules() -> str:
+    from skillscan.detect.rules import load_rules
+
+    loaded = load_rules()
+    return f"{len(loaded.rules)} loaded, digest {loaded.digest.split(':')[-1][:12]}"
+
+
+def _grammars() -> str:
+    from tree_sitter import Language, Parser
+
+    for name in _GRAMMARS:
+        grammar = importlib.import_module(f"tree_sitter_{name}")
+        Parser(Language(grammar.language_typescript() if name == "typescript" else grammar.language()))
+    return ", ".join(_GRAMMARS)

@@ -1,0 +1,56 @@
+"""How terminal text is laid out and coloured. Decoration is ASCII, so every terminal draws it."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from skillscan.model.report import Place
+from skillscan.reports.visible import visible
+
+_SGR = {
+    "block": "1;31",
+    "incomplete": "1;35",
+    "review": "1;33",
+    "pass": "1;32",
+    "note": "1;36",
+    "frame": "1;34",
+    "strong": "1",
+    "faint": "2",
+}
+_NARROWEST = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    colour: bool = False
+    width: int | None = None  # None never wraps, so that a pipe gets one item a line
+    verbose: bool = False
+
+    def paint(self, role: str, text: str) -> str:
+        return f"\x1b[{_SGR[role]}m{text}\x1b[0m" if self.colour and text else text
+
+    def wrap(self, text: str, indent: int = 0) -> list[str]:
+        """`text` in the room that is left after `indent` columns."""
+        if self.width is None:
+            return [text]
+        return textwrap.wrap(text, max(self.width - indent, _NARROWEST), break_on_hyphens=False) or [""]
+
+    def hang(self, label: str, role: str, texts: Iterable[str]) -> list[str]:
+        """A label, and beside it texts that each start a line."""
+        lines = [line for text in texts for line in self.wrap(text, len(label))]
+        return [(" " * len(label) if index else self.paint(role, label)) + line for index, line in enumerate(lines)]
+
+    def few(self, texts: Sequence[str], most: int) -> list[str]:
+        """All of them with -v; else the first few, and how many were left out."""
+        if self.verbose or len(texts) <= most + 1:
+            return list(texts)
+        return [*texts[:most], f"and {len(texts) - most} more"]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def where(place: Place) -> str:
+    within = f" (in {visible(place.within)})" if place.within else ""
+    return f"{visible(place.file)}:{place.line}{within}"

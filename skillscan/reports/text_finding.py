@@ -1,0 +1,83 @@
+"""One finding, laid out like a compiler's diagnostic."""
+
+from collections.abc import Iterable, Iterator
+
+from skillscan.model.facts import Basis
+from skillscan.model.report import Evidence, Finding, Link, Place, Tags
+from skillscan.reference.taxonomies import taxonomies
+from skillscan.reports.style import Style, where
+from skillscan.reports.visible import visible, visible_lines
+
+TAXONOMY_TITLES = {"attack": "ATT&CK", "atlas": "ATLAS", "owasp": "OWASP"}
+
+
+def in_brief(finding: Finding, style: Style) -> list[str]:
+    place = f"{where(finding.locations[0])}: " if finding.locations else ""
+    return _title(finding, place + visible(finding.message), style)
+
+
+def in_full(finding: Finding, style: Style) -> Iterator[str]:
+    yield from _title(finding, visible(finding.message), style)
+    shown = finding.evidence if style.verbose else _first_of_each_basis(finding.evidence)
+    gutter = max([2, *(len(str(each.location.line)) for each in shown)])
+    for evidence in shown:
+        yield from _source(evidence, gutter, style)
+        yield from _remark("chain", _chain(evidence.chain, evidence.location), gutter, style)
+        for label, text in (("step", evidence.step), ("process", evidence.process), ("detail", evidence.detail)):
+            if text and not (label == "process" and text == evidence.step):
+                yield from _remark(label, _quoted(text, style), gutter, style)
+
+    seen = {each.location for each in shown}
+    if others := [where(place) for place in finding.locations if place not in seen]:
+        yield from _remark("also at" if shown else "at", [", ".join(style.few(others, 4))], gutter, style)
+    rating = f"{finding.severity} severity, {finding.confidence} confidence, {finding.dimension}"
+    yield from _remark("rated", [rating], gutter, style)
+    for title, tags in named_tags(finding.tags).items():
+        yield from _remark(title, tags, gutter, style)
+    yield from _remark("fix", [visible(" ".join(finding.fix.split()), 1000)], gutter, style)
+
+
+def named_tags(tags: Tags) -> dict[str, list[str]]:
+    """Under each taxonomy's title, its ids with their names."""
+    return {
+        title: [f"{tag} {getattr(taxonomies(), key).get(tag, '')}".strip() for tag in getattr(tags, key)]
+        for key, title in TAXONOMY_TITLES.items()
+    }
+
+
+def _title(finding: Finding, text: str, style: Style) -> list[str]:
+    label = f"{finding.effect}[{finding.rule}]"
+    first, *rest = style.wrap(f"{label}: {text}", indent=4)
+    return [first.replace(label, style.paint(finding.effect, label), 1), *(f"    {line}" for line in rest)]
+
+
+def _first_of_each_basis(evidence: list[Evidence]) -> list[Evidence]:
+    first = {each.basis: each for each in reversed(evidence)}
+    return [first[basis] for basis in reversed(Basis) if basis in first]
+
+
+def _source(evidence: Evidence, gutter: int, style: Style) -> Iterator[str]:
+    arrow = style.paint("frame", f"{'':{gutter}}-->")
+    yield f"{arrow} {where(evidence.location)} {style.paint('faint', f'[{evidence.basis}]')}"
+    if not evidence.excerpt.strip():
+        return
+    rule = style.paint("frame", f"{'':{gutter}} |")
+    lines = [line for text in _quoted(evidence.excerpt.strip(" \t\n"), style) for line in style.wrap(text, gutter + 3)]
+    yield rule
+    yield f"{style.paint('frame', f'{evidence.location.line:>{gutter}} |')} {lines[0]}"
+    yield from (f"{rule} {line}" for line in lines[1:])
+    yield rule
+
+
+def _quoted(text: str, style: Style) -> list[str]:
+    return visible_lines(text, most=40, limit=2000) if style.verbose else visible_lines(text, most=4, limit=240)
+
+
+def _chain(chain: list[Link], end: Place) -> Iterator[str]:
+    for index, link in enumerate(chain):
+        elsewhere = f"  ({where(link.location)})" if link.location and link.location != end else ""
+        yield f"{'-> ' if index else ''}{visible(link.text)}{elsewhere}"
+
+
+def _remark(label: str, texts: Iterable[str], gutter: int, style: Style) -> list[str]:
+    return style.hang(f"{'':{gutter}} = {label + ':':<9}", "frame", texts)
