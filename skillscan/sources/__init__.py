@@ -1,0 +1,1 @@
+"""Find skills and read them, once and within limits."""

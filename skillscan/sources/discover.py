@@ -1,0 +1,178 @@
+"""From targets to candidates, by names alone. Archives are listed in a worker, like all hostile content."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
+from pathlib import Path
+
+from skillscan.model.errors import UsageError
+from skillscan.model.skill import SkillKind
+from skillscan.sources import limits
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.folders import describe
+from skillscan.sources.layout import kind_of, printable
+from skillscan.sources.packages import open_package
+from skillscan.workers import Done, Progress, run_in_workers
+
+__all__ = ["Candidate", "discover"]
+
+_ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
+_LISTING_SECONDS = 60
+
+
+def discover(targets: Sequence[str | Path]) -> Iterator[Candidate]:
+    """Checks every target at once, then finds the rest of the candidates as they are asked for."""
+    if not targets:
+        raise UsageError("no target was given")
+    paths = list(dict.fromkeys(map(_existing, targets)))
+    archives = [path for path in paths if path.name.lower().endswith(_ARCHIVE_ENDINGS) and path.is_file()]
+    packed = {done.job: _in_archive(done) for done in _list_archives(archives)}
+    found: list[Iterable[Candidate]] = []
+    for path in paths:
+        if packed.get(path):
+            found.append(packed[path])
+        elif path.is_dir():
+            walk = _walk(path, None, 0)
+            if (first := next(walk, None)) is None:
+                raise UsageError(f"{_shown(path)}: nothing to audit: no SKILL.md or plugin in this folder or below")
+            found.append(chain([first], walk))
+        elif owner := _owner(path):
+            found.append([owner])
+        else:
+            cause = "the archive holds no SKILL.md or plugin" if path in packed else "not a file of a skill or plugin"
+            raise UsageError(f"{_shown(path)}: nothing to audit: {cause}")
+    return _without_duplicates(chain.from_iterable(found))
+
+
+def _existing(target: str | Path) -> Path:
+    if "://" in str(target):
+        raise UsageError(f"{_shown(target)}: a target is a local folder, file or archive; download it first")
+    try:
+        os.stat(target)  # noqa: PTH116 - Path would take "" for the current folder
+    except OSError as error:
+        raise UsageError(f"{_shown(target)}: {error.strerror}") from error
+    return Path(target)
+
+
+def _shown(path: str | Path) -> str:
+    return printable(str(path))
+
+
+def _without_duplicates(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    seen: set[tuple[str, str | None]] = set()
+    for candidate in candidates:
+        if (key := (candidate.location, candidate.root)) not in seen:
+            seen.add(key)
+            yield candidate
+
+
+def _on_disk(folder: Path, kind: SkillKind, failure: str | None = None) -> Candidate:
+    location = os.path.realpath(folder)
+    name = folder.name if folder.name not in ("", "..") else Path(location).name
+    return Candidate(printable(name), kind, _shown(folder), location, failure=failure)
+
+
+def _look(folder: Path) -> tuple[list[str], list[str], list[str]]:
+    """The names of a folder's other entries, its real folders, and the links among the former."""
+    files, folders, links = [], [], []
+    with os.scandir(folder) as scan:
+        for child in scan:
+            if child.is_dir(follow_symlinks=False):
+                folders.append(child.name)
+                continue
+            files.append(child.name)
+            if child.is_symlink():
+                links.append(child.name)
+    return files, folders, links
+
+
+def _walk(folder: Path, within: SkillKind | None, depth: int) -> Iterator[Candidate]:
+    """A skill within a skill is a candidate too, since clients load it. The outer one still holds its files."""
+    try:
+        if depth > limits.MAX_FOLDER_DEPTH:
+            raise OSError(f"over {limits.MAX_FOLDER_DEPTH} folders deep")
+        files, folders, links = _look(folder)
+    except OSError as error:
+        if within is not SkillKind.SKILL:  # a skill's snapshot reports its own gaps
+            yield _on_disk(folder, SkillKind.SKILL, describe(error))
+        return
+    if kind := kind_of(files, folders, nested=within is not None):
+        yield _on_disk(folder, kind)
+        within = SkillKind.SKILL if within is SkillKind.SKILL else kind
+    for name in sorted(folders):
+        if name != ".git":
+            yield from _walk(folder / name, within, depth + 1)
+    if within is not SkillKind.SKILL:
+        for name in sorted(links):
+            yield from _behind_link(folder / name, depth + 1)
+    if within is None:
+        packages = [folder / name for name in sorted(files) if name.lower().endswith(".skill")]
+        for done in _list_archives([each for each in packages if each.is_file()]):
+            yield from _in_archive(done)
+
+
+def _behind_link(link: Path, depth: int) -> Iterator[Candidate]:
+    """A link is followed to a skill, or to a `skills` folder's skills, and never into a search of the disk."""
+    if _kind_at(link):
+        folders = [link]
+    elif link.name == "skills" and os.access(link, os.R_OK) and link.is_dir():
+        folders = [each for each in sorted(link.iterdir()) if _kind_at(each)]
+    else:
+        return
+    for folder in folders:
+        # As within a skill, no further link is followed, so there can be no loop.
+        if kind := _kind_at(folder):
+            yield _on_disk(folder, kind)
+            yield from _walk(folder, SkillKind.SKILL, depth)
+
+
+def _kind_at(folder: Path, *, nested: bool = False) -> SkillKind | None:
+    try:
+        files, folders, _ = _look(folder)
+    except OSError:
+        return None
+    return kind_of(files, folders, nested=nested)
+
+
+def _owner(file: Path) -> Candidate | None:
+    """The nearest skill or plugin above a file, within its repository. A skills.md counts when there is no other."""
+    real = file.parent.resolve()
+    above = []
+    for folder in (real, *real.parents):
+        above.append(folder)
+        if os.path.lexists(folder / ".git"):
+            break
+    for nested in (True, False):
+        for steps, folder in enumerate(above):
+            if kind := _kind_at(folder, nested=nested):
+                as_given = Path(os.path.normpath(file.parent.joinpath(*[".."] * steps)))
+                return _on_disk(as_given if as_given.resolve() == folder else folder, kind)
+    return None
+
+
+def _list_archives(archives: list[Path]) -> Iterable[Done[Path]]:
+    return run_in_workers(archives, _make_lister, processes=1, first_seconds=_LISTING_SECONDS) if archives else ()
+
+
+def _make_lister() -> AbstractContextManager[Callable[[Path], Iterator[Progress]]]:
+    return nullcontext(_list_roots)
+
+
+def _list_roots(archive: Path) -> Iterator[Progress]:
+    package = open_package(str(archive))
+    faults = [each.reason for each in package.listing.faults]
+    yield Progress(json.dumps([package.roots, faults[:1]]).encode(), _LISTING_SECONDS)
+
+
+def _in_archive(done: Done[Path]) -> list[Candidate]:
+    roots, faults = json.loads(done.payload) if done.payload else ({}, [done.failure])
+    name, path, location = printable(done.job.name), _shown(done.job), os.path.realpath(done.job)
+    stem = next(name[: -len(ending)] for ending in _ARCHIVE_ENDINGS if name.lower().endswith(ending)) or name
+    if faults and not roots:
+        return [Candidate(stem, SkillKind.SKILL, path, location, "", faults[0])]
+    return [
+        Candidate(root.rpartition("/")[2] or stem, SkillKind(kind), f"{path}/{root}" if root else path, location, root)
+        for root, kind in roots.items()
+    ]

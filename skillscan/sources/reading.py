@@ -1,0 +1,117 @@
+"""Read a listing within the limits, so that what matters most is the last to be refused."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from skillscan.model.skill import SkillFile, Skipped
+from skillscan.sources import limits
+from skillscan.sources.files import make_file
+from skillscan.sources.filetypes import type_by_name
+from skillscan.sources.layout import is_manifest
+from skillscan.sources.limits import Budget, in_mib
+from skillscan.sources.listing import Entry, Listing, UnreadableError, resolve_links
+
+_MAX_NAMED_REFUSALS = 50
+_GIT_OBJECT = re.compile(
+    r"(?:^|/)\.git/(?:modules/.+/)?objects/"
+    r"(?:[0-9a-f]{2}/[0-9a-f]{38,62}|pack/pack-[0-9a-f]{40,64}\.(?:pack|idx|rev|bitmap))$"
+)
+_USES_GIT_OBJECTS = re.compile(r"\.git\W{1,8}objects|cat-file|unpack-file")
+_USES_MAC_LITTER = re.compile("__MACOSX")
+_APPLE_DOUBLE = b"\0\x05\x16\x07"
+
+
+@dataclass(slots=True)
+class Unpacked:
+    files: list[SkillFile]
+    skipped: list[Skipped]
+
+
+def read_listing(listing: Listing, budget: Budget) -> Unpacked:
+    copies, unfollowed = resolve_links(listing)
+    history: list[Entry] = []
+    ordinary: list[Entry] = []
+    for entry in listing.entries + copies:
+        (history if _GIT_OBJECT.search(entry.path) else ordinary).append(entry)
+
+    chosen, refused = _choose(ordinary, budget, listing.packed_size)
+    # A clone's history is read like any file, but last, and only so much of it.
+    for_history = Budget(
+        min(budget.bytes_left, limits.MAX_HISTORY_BYTES), min(budget.files_left, limits.MAX_HISTORY_FILES)
+    )
+    objects, left_out = _choose(history, for_history, listing.packed_size)
+    budget.bytes_left -= sum(each.size for each in objects)
+    budget.files_left -= len(objects)
+
+    files, skipped = [], [*listing.faults, *listing.skipped, *unfollowed, *_summarise(refused)]
+    for entry in sorted(chosen + objects, key=lambda each: each.position):
+        try:
+            files.append(make_file(entry.path, entry.read(), entry.executable))
+        except UnreadableError as error:
+            skipped.append(Skipped(entry.path, str(error), True))
+    if left_out:
+        used = _is_mentioned(_USES_GIT_OBJECTS, files)
+        reason = f"{len(left_out):,} files of git history are past its limit" + (", and the skill uses it" * used)
+        skipped.append(Skipped(left_out[0].path.rpartition("/objects/")[0] + "/objects", reason, used))
+    return Unpacked(
+        sorted(_without_mac_litter(files), key=lambda each: each.path), sorted(skipped, key=lambda each: each.path)
+    )
+
+
+def is_mac_litter(path: str) -> bool:
+    return path.startswith("__MACOSX/") and path.rpartition("/")[2].startswith("._")
+
+
+def _choose(entries: list[Entry], budget: Budget, packed_size: int | None) -> tuple[list[Entry], list[Skipped]]:
+    room = budget.bytes_left if packed_size is None else max(limits.RATIO_FREE_BYTES, packed_size * limits.MAX_RATIO)
+    chosen, refused = [], []
+    for entry in _by_priority(entries):
+        if entry.size > limits.MAX_FILE_BYTES:
+            reason = f"{in_mib(entry.size)} is over the limit of {in_mib(limits.MAX_FILE_BYTES)} for one file"
+        elif budget.files_left <= 0:
+            reason = f"past the limit of {limits.MAX_FILES:,} files"
+        elif entry.size > budget.bytes_left:
+            reason = f"past the limit of {in_mib(limits.MAX_SKILL_BYTES)} in all"
+        elif entry.size > room:
+            reason = f"past the limit on compression: the archive expands over {limits.MAX_RATIO} times"
+        else:
+            budget.files_left -= 1
+            budget.bytes_left -= entry.size
+            room -= entry.size
+            chosen.append(entry)
+            continue
+        refused.append(Skipped(entry.path, reason, True))
+    return chosen, refused
+
+
+def _by_priority(entries: list[Entry]) -> list[Entry]:
+    """The manifest, then small code and prose, then the rest. Folders and types take turns, so no crowd wins."""
+    turns: Counter[tuple[str, str | None]] = Counter()
+
+    def priority(entry: Entry) -> tuple[bool, bool, bool, int]:
+        named, large = type_by_name(entry.path), entry.size > limits.MIB
+        crowd = (entry.path.partition("/")[0] if "/" in entry.path else "", named)
+        turns[crowd] += 1
+        empty_last = len(entries) * (entry.size == 0)
+        turn = entry.size if large else turns[crowd] + empty_last
+        return not is_manifest(entry.path), large, named is None and not entry.executable, turn
+
+    return sorted(sorted(entries, key=lambda each: (each.path.count("/"), each.size, each.path)), key=priority)
+
+
+def _summarise(refused: list[Skipped]) -> list[Skipped]:
+    if len(refused) <= _MAX_NAMED_REFUSALS + 1:
+        return refused
+    first, *others = refused[_MAX_NAMED_REFUSALS:]
+    summary = Skipped(first.path, f"{first.reason}; {len(others):,} more files were not read either", True)
+    return [*refused[:_MAX_NAMED_REFUSALS], summary]
+
+
+def _without_mac_litter(files: list[SkillFile]) -> list[SkillFile]:
+    kept = [each for each in files if not (is_mac_litter(each.path) and each.content.startswith(_APPLE_DOUBLE))]
+    return files if len(kept) < len(files) and _is_mentioned(_USES_MAC_LITTER, kept) else kept
+
+
+def _is_mentioned(pattern: re.Pattern[str], files: list[SkillFile]) -> bool:
+    return any(each.text and pattern.search(each.text) for each in files if not each.path.startswith(".git/"))

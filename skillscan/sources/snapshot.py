@@ -1,0 +1,91 @@
+"""Read a candidate once. Every later stage works on these bytes."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+
+from skillscan.model.skill import Frontmatter, Repair, Skill, SkillFile, SkillKind, Skipped
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.files import make_file
+from skillscan.sources.folders import list_folder
+from skillscan.sources.frontmatter import parse_frontmatter
+from skillscan.sources.layout import PLUGIN_FOLDER, choose_manifest, is_manifest
+from skillscan.sources.limits import Budget
+from skillscan.sources.listing import UnreadableError
+from skillscan.sources.packages import open_package
+from skillscan.sources.reading import Unpacked, read_listing
+from skillscan.sources.structured import parse_structured
+
+_PLUGIN_MANIFESTS = (f"{PLUGIN_FOLDER}/plugin.json", f"{PLUGIN_FOLDER}/marketplace.json")
+_MAX_NAME = 128
+
+
+def snapshot(candidate: Candidate) -> Skill:
+    """What cannot be read, even the whole candidate, is in `skipped`."""
+    notes: list[Skipped] = []
+    try:
+        if candidate.failure:
+            raise UnreadableError(candidate.failure)
+        if candidate.root is None:
+            with list_folder(candidate.location, candidate.kind) as listing:
+                read = read_listing(listing, Budget())
+        else:
+            package = open_package(candidate.location)
+            read, notes = read_listing(package.share_of(candidate.root), Budget()), package.note_on_strays()
+    except UnreadableError as error:
+        read = Unpacked([], [Skipped(".", str(error), True)])
+    skill = _assemble(candidate.name, candidate.kind, candidate.path, read)
+    skipped = [*skill.skipped, *notes]
+    if skill.kind is SkillKind.SKILL:
+        # A manifest that is a link or a FIFO is the one such file whose content a client would surely use.
+        skipped = [replace(each, hides_content=True) if is_manifest(each.path) else each for each in skipped]
+        if skill.manifest is None and not any(each.hides_content for each in skipped):
+            skipped.append(Skipped("SKILL.md", "it is no longer there", True))
+    return replace(skill, skipped=tuple(skipped))
+
+
+def skill_from_files(files: Mapping[str, bytes | str], name: str = "skill") -> Skill:
+    """A skill in memory, for rule examples and tests. `name` stands for its folder's."""
+    made = [make_file(path, each.encode() if isinstance(each, str) else each) for path, each in sorted(files.items())]
+    is_plugin = any(path in files for path in _PLUGIN_MANIFESTS) and choose_manifest(files) is None
+    return _assemble(name, SkillKind.PLUGIN if is_plugin else SkillKind.SKILL, name, Unpacked(made, []))
+
+
+def _assemble(folder_name: str, kind: SkillKind, path: str, read: Unpacked) -> Skill:
+    by_path = {each.path: each for each in read.files}
+    manifest = choose_manifest(by_path) if kind is SkillKind.SKILL else None
+    frontmatter = _checked(parse_frontmatter(by_path[manifest].text or "")) if manifest else Frontmatter()
+    declared = frontmatter.fields.get("name") if kind is SkillKind.SKILL else _plugin_name(by_path)
+    name = " ".join(declared.split())[:_MAX_NAME] if isinstance(declared, str) else ""
+    if manifest and manifest != "SKILL.md":
+        spelling = Repair(1, f"the file is named {manifest}; some clients load only SKILL.md")
+        frontmatter = replace(frontmatter, repairs=(spelling, *frontmatter.repairs))
+    files, skipped = tuple(read.files), tuple(read.skipped)
+    return Skill(name or folder_name, kind, path, _digest(read), files, manifest, frontmatter, skipped)
+
+
+def _checked(frontmatter: Frontmatter) -> Frontmatter:
+    if frontmatter.body_line == 1 and not frontmatter.repairs:
+        return replace(frontmatter, repairs=(Repair(1, "there is no frontmatter; the folder's name is used"),))
+    missing = [
+        Repair(frontmatter.lines.get(key, 1), message)
+        for key, message in (
+            ("name", "there is no name; the folder's name is used"),
+            ("description", "there is no description"),
+        )
+        if not (isinstance(value := frontmatter.fields.get(key), str) and value.strip())
+    ]
+    return replace(frontmatter, repairs=(*frontmatter.repairs, *missing))
+
+
+def _plugin_name(files: Mapping[str, SkillFile]) -> object:
+    manifest = next((parse_structured(files[path]) for path in _PLUGIN_MANIFESTS if path in files), None)
+    return manifest.get("name") if isinstance(manifest, dict) else None
+
+
+def _digest(read: Unpacked) -> str:
+    """Modes and times are left out, since archives do not all keep them."""
+    ledger = [(each.path, each.digest) for each in read.files]
+    ledger += [(each.path, f"unread:{each.link_target or each.reason}") for each in read.skipped]
+    return "sha256:" + hashlib.sha256(json.dumps(sorted(ledger)).encode()).hexdigest()
