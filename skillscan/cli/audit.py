@@ -53,10 +53,10 @@ def audit(
 
     \b
     Exit status:
+      0  complete, and no finding reaches --fail-on
       1  a finding reaches --fail-on
-      3  else, an audit is incomplete or skillscan failed
-      0  else
       2  a wrong call, or nothing to audit
+      3  no such finding, but an audit is incomplete or skillscan failed
     """
     from skillscan.audit import Options
     from skillscan.reports.tally import Tally
