@@ -13,7 +13,7 @@ _CODE_PAGES = ["cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp874", "gb180
 _SAMPLE_BYTES = 16 * 1024
 _HIGH_RUN = re.compile(r"[\x80-\xff]+")
 _HIGH_WORD = re.compile(rb"[\x80-\xff]{3}")
-_ASCII_RUN = re.compile(rb"[\t\n\r -~]{16,}")
+_ASCII_RUN = re.compile(rb"(?:[\t\n\r -~]{2,}+\0*+)++")  # in wide text, ASCII characters are never neighbours
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\ufffd\ue000-\uf8ff]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
@@ -36,11 +36,11 @@ def wide_encoding(content: bytes) -> str | None:
     encoding = next((name for mark, name in _WIDE_MARKS if sample.startswith(mark)), None)
     if b"\0" not in sample:
         # Wide text without a space or a line end is rare; a false mark before a plain script is the likelier.
-        if encoding is None or _ASCII_RUN.search(sample):
+        if encoding is None or _plain_runs(sample):
             return None
     elif encoding is None:
         little, big = sample[1::2].count(0), sample[0::2].count(0)
-        if max(little, big) < max(2, 4 * min(little, big), len(sample) // 50):
+        if max(little, big) < max(2, 4 * min(little, big), len(sample) // 50) or len(sample) < 2 * _plain_size(sample):
             return None
         encoding = "utf-16-le" if little > big else "utf-16-be"
         if not any(gap in sample.decode(encoding, "replace") for gap in " \n"):
@@ -55,8 +55,16 @@ def without_surrogates(text: str) -> str:
 
 def _decode_wide(content: bytes, encoding: str) -> str:
     # Plain ASCII among wide text would decode to ideographs, yet a shell would run it.
-    plain = [run.decode() for run in _ASCII_RUN.findall(content) if b" " in run or b"/" in run]
-    return "\n".join([content.decode(encoding, "replace"), *plain])
+    return "\n".join([content.decode(encoding, "replace"), *_plain_runs(content)])
+
+
+def _plain_runs(content: bytes) -> list[str]:
+    runs = (match[0].replace(b"\0", b"") for match in _ASCII_RUN.finditer(content))
+    return [run.decode() for run in runs if len(run) >= 16 and (b" " in run or b"/" in run)]
+
+
+def _plain_size(content: bytes) -> int:
+    return sum(map(len, _plain_runs(content)))
 
 
 def _decode_narrow(content: bytes) -> str:

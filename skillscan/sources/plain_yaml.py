@@ -47,7 +47,7 @@ class Document:
 
 def load_documents(text: str, first_line: int = 1, aliases: Aliases | None = None) -> list[Document]:
     aliases = aliases or Aliases()
-    events = yaml.parse(_UNPRINTABLE.sub(" ", text), Loader=_LOADER)
+    events = yaml.parse(_UNPRINTABLE.sub("\ufffd", text), Loader=_LOADER)
     builder = _Builder(events, first_line, aliases.anchors, aliases.growth)
     try:
         documents = [builder.document() for event in events if isinstance(event, yaml.DocumentStartEvent)]

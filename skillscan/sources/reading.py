@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 from skillscan.model.skill import SkillFile, Skipped
 from skillscan.sources import limits
@@ -44,10 +45,11 @@ def read_listing(listing: Listing, budget: Budget) -> Unpacked:
     budget.bytes_left -= sum(each.size for each in objects)
     budget.files_left -= len(objects)
 
-    files, skipped = [], [*listing.faults, *listing.skipped, *unfollowed, *_summarise(refused)]
+    files, skipped = [], [*_summarise(listing.faults), *listing.skipped, *unfollowed, *_summarise(refused)]
+    read_once = cache(lambda read: read())  # links share their target's reader, and so its bytes
     for entry in sorted(chosen + objects, key=lambda each: each.position):
         try:
-            files.append(make_file(entry.path, entry.read(), entry.executable))
+            files.append(make_file(entry.path, read_once(entry.read), entry.executable))
         except UnreadableError as error:
             skipped.append(Skipped(entry.path, str(error), True))
     if left_out:
