@@ -217,12 +217,14 @@ def _serve(channel: socket.socket, lifeline: socket.socket, make_handler: MakeHa
         reason = out_of_memory if isinstance(error, MemoryError) else f"{type(error).__name__}: {error}"
         with suppress(OSError):
             send(_FAILED, reason[:1000].encode(errors="replace"))
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        if os.getppid() == getattr(multiprocessing.parent_process(), "pid", None):  # else the guard has work to do
+    else:
+        # On any other end the guard stays, to end what the job left running even if the parent is gone.
+        if os.getppid() == getattr(multiprocessing.parent_process(), "pid", None):
             with suppress(OSError):
                 os.kill(guard, signal.SIGKILL)
                 os.waitpid(guard, 0)
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
 
 
 def _become_worker(lifeline: socket.socket, memory_bytes: int) -> int:
