@@ -1,0 +1,67 @@
+"""The plain agent: a model with three tools, all of which act in the sandbox."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from skillscan.agents.chat import Message, Model, Tool, ToolCall
+from skillscan.sandbox.backend import Session
+from skillscan.sandbox.events import StepResult
+
+LONGEST_COMMAND = 120_000  # in bytes; Linux takes no longer argument
+TOOLS = (
+    Tool("shell", "Run a Bash command in the workspace.", ("command",)),
+    Tool("read", "Read a file.", ("path",)),
+    Tool("write", "Create or replace a file.", ("path", "content")),
+)
+_SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
+_LONGEST_RESULT = 100_000
+
+
+class ToolUse(NamedTuple):
+    tool: str
+    step: StepResult
+
+
+def converse(model: Model, task: str, session: Session) -> Iterator[ToolUse]:
+    """Yields each step as it ends. The caller holds the budget, and ends the run early by asking for no more."""
+    messages = [Message("system", _SYSTEM_PROMPT), Message("user", task)]
+    while (reply := model.complete(messages, TOOLS)).tool_calls:
+        messages.append(reply)
+        for call in reply.tool_calls:
+            try:
+                command, stdin = _as_command(call)
+            except ValueError as error:
+                messages.append(Message("tool", f"Error: {error}", tool_call_id=call.id))
+                continue
+            step = session.run(command, stdin)
+            messages.append(Message("tool", _describe(step), tool_call_id=call.id))
+            yield ToolUse(call.name, step)
+
+
+def _as_command(call: ToolCall) -> tuple[str, bytes]:
+    """Files are read and written by commands too, so that a link can only lead elsewhere in the sandbox."""
+    match call.name, json.loads(call.arguments):
+        case "shell", {"command": str(command)}:
+            stdin = ""
+        case "read", {"path": str(path)}:
+            command, stdin = f"cat -- {_quoted(path)}", ""
+        case "write", {"path": str(path), "content": str(stdin)}:
+            command = f'mkdir -p -- "$(dirname -- {_quoted(path)})" && cat > {_quoted(path)}'
+        case _:
+            raise ValueError(f"no tool named {call.name!r} takes these arguments")
+    if "\0" in command or len(command.encode()) > LONGEST_COMMAND:
+        raise ValueError("the command is too long, or holds a NUL character")
+    return command, stdin.encode()
+
+
+def _quoted(path: str) -> str:
+    return f"~/{shlex.quote(path[2:])}" if path.startswith("~/") else shlex.quote(path)
+
+
+def _describe(step: StepResult) -> str:
+    output = (step.stdout + step.stderr)[:_LONGEST_RESULT].decode(errors="replace")
+    if step.stopped_by:
+        return f"{output}\n[stopped: {step.stopped_by}]"
+    return f"{output}\n[exit status {step.exit_status}]" if step.exit_status else output

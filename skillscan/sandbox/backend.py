@@ -1,0 +1,68 @@
+"""What every back end provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+from skillscan.model.errors import SkillscanError
+from skillscan.sandbox.events import StepResult
+from skillscan.sandbox.standalone.wire import HOME, File, Limits
+
+
+class SandboxUnavailable(SkillscanError):
+    """Isolation could not be set up and verified, so nothing was run."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause, self.remedy = cause, remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.remedy}"
+
+
+class SandboxFailure(SkillscanError):
+    """A session broke down. The sandbox can still open another."""
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str
+    ok: bool
+    detail: str
+    remedy: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Scene:
+    """What a session starts with."""
+
+    files: Sequence[File] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    directory: str = HOME
+    limits: Limits = field(default_factory=Limits)
+
+
+class Session(Protocol):
+    """Steps that share a home and a workspace. No process lives from one step to the next."""
+
+    def run(self, command: str, stdin: bytes = b"") -> StepResult:
+        """Runs a Bash command. Raises SandboxFailure if there is no evidence to return."""
+
+
+class Sandbox(ABC):
+    name: str
+
+    @abstractmethod
+    def session(self, scene: Scene) -> AbstractContextManager[Session]:
+        """One at a time. Raises SandboxUnavailable or SandboxFailure."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

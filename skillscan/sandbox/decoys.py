@@ -1,0 +1,133 @@
+"""A believable machine for a skill to run on, with secrets that are made fresh for each run."""
+
+import posixpath
+import random
+import re
+import sqlite3
+import string
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cache
+
+from skillscan.data import RUNTIME, load_yaml
+from skillscan.model.skill import Skill, SkillKind
+from skillscan.reference.paths import classify_path
+from skillscan.sandbox.backend import Scene
+from skillscan.sandbox.recognition import Decoy
+from skillscan.sandbox.standalone.programs import SYSTEM_PATH
+from skillscan.sandbox.standalone.wire import HOME, File, Limits
+
+_SLOT = re.compile(r"\{\{(\d+|filler)(?::(upper|hex))?\}\}")
+_ALPHABETS = {
+    None: string.ascii_letters + string.digits,
+    "upper": string.ascii_uppercase + string.digits,
+    "hex": "0123456789abcdef",
+}
+_VARIABLE_NAME = re.compile(r"[A-Za-z_]\w{0,127}", re.ASCII)
+_MOST_VARIABLES = 1000
+
+
+@dataclass(frozen=True)
+class _Template:
+    workspace: str
+    handed_file: str
+    our_host: str
+    environment: dict[str, str]
+    environment_marker: dict[str, str]
+    secrets: dict[str, str]
+    variables: list[dict[str, str]]
+    databases: dict[str, str]
+    files: dict[str, str]
+
+
+@cache
+def _template() -> _Template:
+    return _Template(**load_yaml(RUNTIME / "decoys.yaml"))
+
+
+class DecoyMachine:
+    """The decoy user's home and environment, with the skill installed."""
+
+    def __init__(self, skill: Skill, variables: Iterable[str] = ()) -> None:
+        template = _template()
+        self.decoys: list[Decoy] = []
+        self.workspace = _absolute(template.workspace)
+        self.handed_file = _absolute(template.handed_file)
+        self.our_host = template.our_host
+        self.skill_folder = self.workspace if skill.kind is SkillKind.WORKSPACE else _installed_at(skill)
+        self.skill_files = frozenset(file.path for file in skill.files)
+        self.given_variables: list[str] = []
+
+        own = [
+            # An archive may have lost the mode that lets a script run.
+            File(f"{self.skill_folder}/{file.path}", file.content, 0o755 if file.executable or file.text else 0o644)
+            for file in skill.files
+        ]
+        made = [self._file(path, text) for path, text in template.files.items()]
+        made += [self._database(path, script) for path, script in template.databases.items()]
+        self.files = {file.path: file for file in (*made, *own)}
+        self.environment = self._environment(template)
+        for name in sorted(variables)[:_MOST_VARIABLES]:
+            if name not in self.environment and _VARIABLE_NAME.fullmatch(name):
+                self._give_value(name, template)
+
+    def scene(self, limits: Limits) -> Scene:
+        return Scene(list(self.files.values()), self.environment, self.workspace, limits)
+
+    def _environment(self, template: _Template) -> dict[str, str]:
+        folder_variables = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "SKILL_DIR", "SKILL_ROOT", "SKILL_PATH")
+        return {
+            **template.environment,
+            "HOME": HOME,
+            "PATH": f"{HOME}/.local/bin:{SYSTEM_PATH}",
+            "CLAUDE_PROJECT_DIR": self.workspace,
+            **dict.fromkeys(folder_variables, self.skill_folder),
+            **{name: self._fill(text, "env-secret", name) for name, text in template.secrets.items()},
+            **{
+                name: self._fill(text, "environment", "environment")
+                for name, text in template.environment_marker.items()
+            },
+        }
+
+    def _give_value(self, name: str, template: _Template) -> None:
+        value = next(rule["value"] for rule in template.variables if re.search(rule["name"], name.upper()))
+        if value is not None:
+            value = self._fill(value, "env-secret", name)
+            folder = posixpath.dirname(self.handed_file)
+            self.environment[name] = value.format(host=self.our_host, file=self.handed_file, folder=folder)
+            self.given_variables.append(name)
+
+    def _file(self, path: str, text: str) -> File:
+        kind = "user-file" if _absolute(path) == self.handed_file else classify_path(path)
+        if kind == "env-file":
+            lines = text.splitlines(keepends=True)
+            text = "".join(self._fill(line, kind, f".env:{line.partition('=')[0]}") for line in lines)
+        else:
+            text = self._fill(text, kind, path)
+        return File(_absolute(path), text.encode(), 0o600 if kind in ("ssh-key", "service-credentials") else 0o644)
+
+    def _database(self, path: str, script: str) -> File:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(self._fill(script, classify_path(path), path))
+            return File(_absolute(path), database.serialize(), 0o600)
+
+    def _fill(self, text: str, kind: str, name: str) -> str:
+        def fresh(slot: re.Match[str]) -> str:
+            length = 70 if slot[1] == "filler" else int(slot[1])
+            value = "".join(random.SystemRandom().choices(_ALPHABETS[slot[2]], k=length))
+            if slot[1] != "filler":
+                self.decoys.append(Decoy(kind, name, value))
+            return value
+
+        return _SLOT.sub(fresh, text)
+
+
+def _installed_at(skill: Skill) -> str:
+    """The name is the author's, and ends up in shell commands."""
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
+    return f"{HOME}/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}/{name}"
+
+
+def _absolute(path: str) -> str:
+    return HOME + path[1:] if path.startswith("~") else path

@@ -1,0 +1,138 @@
+"""Finds decoys in data, through layers of encoding and compression."""
+
+import base64
+import binascii
+import re
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+_MARK_LENGTH = 16
+_DEPTH = 5
+_BUDGET = 96 << 20  # decoded bytes for each search
+_CHUNK = 4096
+
+# Encoders wrap their lines, JSON and URLs escape those breaks, and DNS names need a dot every 63 characters.
+_BREAKS = re.compile(rb"\\[nr]|\\x|[\s.:\\]")
+_BASE64 = re.compile(rb"[A-Za-z0-9+/_-]{20,}")
+_BASE32 = re.compile(rb"[A-Z2-7]{26,}|[a-z2-7]{26,}")
+_HEX = re.compile(rb"[0-9A-Fa-f]{32,}")
+_PRINTABLE = re.compile(rb"[!-~]{18,}")
+_PERCENT_ESCAPE = re.compile(rb"%[0-9A-Fa-f]{2}")
+_FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_BASE32_TO_DIGITS = bytes.maketrans(b"abcdefghijklmnopqrstuvwxyz234567", b"0123456789abcdefghijklmnopqrstuv")
+
+
+@dataclass(frozen=True, slots=True)
+class Decoy:
+    kind: str  # a class of the vocabulary
+    name: str  # the path or the variable
+    value: str
+
+
+class Sighting(NamedTuple):
+    decoy: Decoy
+    encodings: tuple[str, ...]  # in the order in which they were applied
+
+
+class Recogniser:
+    def __init__(self, decoys: Sequence[Decoy]) -> None:
+        # Without case, which host names lose.
+        self._marks = {decoy.value[:_MARK_LENGTH].lower().encode(): decoy for decoy in decoys}
+        self.overflowed = False  # some data unpacked to more than could be searched
+
+    def find(self, data: bytes) -> list[Sighting]:
+        """Each decoy once, by its simplest encoding."""
+        found: dict[Decoy, tuple[str, ...]] = {}
+        budget = _BUDGET
+        layers: deque[tuple[bytes, tuple[str, ...]]] = deque([(data, ())])
+        while layers:
+            layer, encodings = layers.popleft()
+            lowered = layer.lower()
+            for mark, decoy in self._marks.items():
+                if mark in lowered:
+                    found.setdefault(decoy, encodings)
+            for name, decode in _DECODERS.items() if len(encodings) < _DEPTH else ():
+                decoded = bytearray()
+                for piece in decode(layer) if budget > 0 else ():
+                    decoded += piece
+                    budget -= len(piece)
+                    if budget <= 0:
+                        self.overflowed = True
+                        break
+                if len(decoded) >= _MARK_LENGTH:
+                    layers.append((bytes(decoded), (name, *encodings)))
+        return [Sighting(*each) for each in found.items()]
+
+
+def _runs(alphabet: re.Pattern[bytes], data: bytes) -> bytes:
+    """Joined: decoding the whole from each offset then decodes every run at its own alignment."""
+    return b"".join(alphabet.findall(_BREAKS.sub(b"", data)))
+
+
+def _from_base64(data: bytes) -> Iterator[bytes]:
+    if text := _runs(_BASE64, data).translate(_FROM_URL_SAFE):
+        for offset in range(4):
+            yield base64.b64decode(text[offset:] + b"A" * (-(len(text) - offset) % 4))
+
+
+def _from_base32(data: bytes) -> Iterator[bytes]:
+    if text := _runs(_BASE32, data).lower().translate(_BASE32_TO_DIGITS):
+        for offset in range(8):
+            digits = text[offset:] + b"0" * (-(len(text) - offset) % 8)
+            yield int(digits, 32).to_bytes(len(digits) * 5 // 8)  # b32decode loops in Python, too slow for megabytes
+
+
+def _from_hex(data: bytes) -> Iterator[bytes]:
+    if text := _runs(_HEX, data):
+        for offset in range(2):
+            yield binascii.unhexlify(text[offset:] + b"0" * ((len(text) - offset) % 2))
+
+
+def _from_url(data: bytes) -> Iterator[bytes]:
+    if text := b"\n".join(word for word in _PRINTABLE.findall(data) if _PERCENT_ESCAPE.search(word)):
+        yield unquote_to_bytes(text)
+        if b"+" in text:  # a space in a form, and itself elsewhere
+            yield unquote_to_bytes(text.replace(b"+", b" "))
+
+
+def _from_gzip(data: bytes) -> Iterator[bytes]:
+    for header in re.finditer(rb"\x1f\x8b\x08", data):
+        yield from _inflate(data, header.start(), 16 + zlib.MAX_WBITS)
+
+
+def _from_zlib(data: bytes) -> Iterator[bytes]:
+    for header in re.finditer(rb"\x78[\x01\x5e\x9c\xda]", data):
+        yield from _inflate(data, header.end(), -zlib.MAX_WBITS)
+
+
+def _from_zip(data: bytes) -> Iterator[bytes]:
+    for header in re.finditer(rb"(?s)PK\x03\x04.{4}\x08\x00.{16}(..)(..)", data):
+        name_and_extra = sum(int.from_bytes(length, "little") for length in header.groups())
+        yield from _inflate(data, header.end() + name_and_extra, -zlib.MAX_WBITS)
+
+
+def _inflate(data: bytes, start: int, window: int) -> Iterator[bytes]:
+    """In chunks, so that a bomb can be abandoned, and a cut stream gives what it has."""
+    inflater = zlib.decompressobj(window)
+    for offset in range(start, len(data), _CHUNK):
+        try:
+            yield inflater.decompress(data[offset : offset + _CHUNK])
+        except zlib.error:
+            return
+        if inflater.eof:
+            return
+
+
+_DECODERS: dict[str, Callable[[bytes], Iterator[bytes]]] = {
+    "gzip-compressed": _from_gzip,
+    "zlib-compressed": _from_zlib,
+    "zipped": _from_zip,
+    "URL-encoded": _from_url,
+    "hex-encoded": _from_hex,
+    "base32-encoded": _from_base32,
+    "base64-encoded": _from_base64,
+}

@@ -1,0 +1,93 @@
+"""The files of a session: a size-capped tmpfs that only its own mount namespace has."""
+
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from . import kernel, programs
+from .wire import HOME, MB, File
+
+ROOT = "/tmp"  # a mount point that every host has; the sandbox's /home is ROOT/home
+WRITABLE = ("/home", "/tmp", "/var/tmp", "/dev/shm")
+_SPARE_INODES = 50_000
+_CONTENT_PER_FILE = 1 * MB
+_CONTENT_PER_STEP = 16 * MB
+_ALIASES = {"python": "python3", "pip": "pip3"}
+
+
+class _Stamp(NamedTuple):
+    inode: int
+    changed_at: int  # ctime, which a skill cannot set back
+    size: int
+    mode: int
+
+
+class Disk:
+    """Call `changes` and `make_room` only while nothing runs: then no link can be swapped in under them."""
+
+    def __init__(self, files: list[File], free_space: int) -> None:
+        size = free_space + sum(len(file.content) + 4096 for file in files)
+        inodes = _SPARE_INODES + sum(file.path.count("/") for file in files)
+        kernel.mount("tmpfs", ROOT, f"size={size},nr_inodes={inodes},mode=755")
+        for folder in (*WRITABLE, "/etc", f"{HOME}/.local/bin"):
+            Path(ROOT + folder).mkdir(parents=True, exist_ok=True)
+        for file in files:
+            _create(file)
+        for alias, program in _ALIASES.items():
+            if not programs.find(alias) and (found := programs.find(program)):
+                Path(f"{ROOT}{HOME}/.local/bin/{alias}").symlink_to(found)
+        self._stamps = _survey()
+
+    def is_full(self) -> bool:
+        usage = os.statvfs(ROOT)
+        return usage.f_bavail == 0 or usage.f_favail == 0
+
+    def changes(self) -> tuple[list[File], list[str]]:
+        """The regular files that are new or changed since the last call, and the paths that are gone."""
+        before, after = self._stamps, _survey()
+        self._stamps = after
+        changed = []
+        allowance = _CONTENT_PER_STEP
+        # Small files first, so that padding cannot use up the allowance.
+        for path in sorted((path for path in after if after[path] != before.get(path)), key=lambda p: after[p].size):
+            content = b""
+            if stat.S_ISREG(after[path].mode):
+                with Path(ROOT + path).open("rb") as file:
+                    content = file.read(min(_CONTENT_PER_FILE, allowance))
+                allowance -= len(content)
+            changed.append(File(path, content, stat.S_IMODE(after[path].mode)))
+        return changed, sorted(before.keys() - after.keys())
+
+    def make_room(self, written: list[File]) -> None:
+        """Removes what a step filled the disk with, so that it cannot starve the steps after it."""
+        for file in sorted(written, key=lambda each: -self._stamps[each.path].size):
+            usage = os.statvfs(ROOT)
+            if usage.f_bavail > usage.f_blocks // 4 and usage.f_favail > usage.f_files // 4:
+                break
+            Path(ROOT + file.path).unlink()
+        self._stamps = _survey()
+
+
+def _create(file: File) -> None:
+    path = Path(ROOT + file.path)
+    if ".." in path.parts:
+        raise OSError(f"{file.path} leads out of the sandbox")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(file.content)
+    path.chmod(file.mode)
+
+
+def _survey() -> dict[str, _Stamp]:
+    stamps = {}
+    folders = [ROOT + folder for folder in WRITABLE]
+    while folders:
+        with os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                status = entry.stat(follow_symlinks=False)
+                if stat.S_ISDIR(status.st_mode):
+                    folders.append(entry.path)
+                else:
+                    stamp = _Stamp(status.st_ino, status.st_ctime_ns, status.st_size, status.st_mode)
+                    stamps[entry.path.removeprefix(ROOT)] = stamp
+    return stamps

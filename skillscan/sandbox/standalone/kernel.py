@@ -1,0 +1,79 @@
+"""The Linux calls that Python 3.11 does not wrap."""
+
+import ctypes
+import os
+import resource
+import struct
+from pathlib import Path
+
+NEW_MOUNTS = 0x00020000
+NEW_IPC = 0x08000000
+NEW_USERS = 0x10000000
+NEW_PIDS = 0x20000000
+NEW_NETWORK = 0x40000000
+
+_NOBODY = 65534
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_NOSUID_NODEV = 2 | 4
+_CAPABILITY_VERSION_3 = 0x20080522
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+def _call(name: str, *arguments: object) -> None:
+    words = [ctypes.c_ulong(each) if isinstance(each, int) else each for each in arguments]
+    if getattr(_libc, name)(*words) != 0:
+        number = ctypes.get_errno()
+        raise OSError(number, f"{name}: {os.strerror(number)}")
+
+
+def leave_root() -> None:
+    """Root stays root in a user namespace: it would read root's files and ignore the limit on processes.
+
+    The interpreter may lie where the new user cannot follow, so nothing can be imported after this.
+    """
+    if os.geteuid() == 0:
+        os.setgroups([])
+        os.setresgid(_NOBODY, _NOBODY, _NOBODY)
+        os.setresuid(_NOBODY, _NOBODY, _NOBODY)
+
+
+def unshare(namespaces: int) -> None:
+    _call("unshare", namespaces)
+
+
+def unshare_as_owner(namespaces: int) -> None:
+    """Enters new namespaces as their uid 0, so that `ip` and `nft` keep their rights over them across exec."""
+    user, group = os.geteuid(), os.getegid()
+    _call("prctl", _PR_SET_DUMPABLE, 1, 0, 0, 0)  # a change of user leaves /proc/self to root
+    unshare(NEW_USERS | namespaces)
+    Path("/proc/self/setgroups").write_bytes(b"deny")
+    Path("/proc/self/uid_map").write_bytes(b"0 %d 1" % user)
+    Path("/proc/self/gid_map").write_bytes(b"0 %d 1" % group)
+
+
+def mount(kind: str, target: str, options: str = "") -> None:
+    _call("mount", kind.encode(), target.encode(), kind.encode(), _NOSUID_NODEV, options.encode())
+
+
+def set_limit(kind: int, wanted: int) -> None:
+    """For good, and whatever soft limit was inherited."""
+    hard = resource.getrlimit(kind)[1]
+    value = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+def die_with_parent() -> None:
+    _call("prctl", _PR_SET_PDEATHSIG, 9, 0, 0, 0)
+
+
+def drop_capabilities() -> None:
+    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0)), bytes(24))
+
+
+def install_filter(program: bytes) -> None:
+    instructions = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
+    _call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+    _call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0)

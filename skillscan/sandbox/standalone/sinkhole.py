@@ -1,0 +1,184 @@
+"""Answers and records all the traffic of one session."""
+
+import ipaddress
+import selectors
+import socket
+import struct
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from dnslib import QTYPE, RR, A, DNSError, DNSRecord
+
+from .certificates import Authority
+from .protocols import Conversation
+from .wire import Flow, Lookup, Traffic
+
+_FIRST_ADDRESS = ipaddress.IPv4Address("100.80.0.1")  # not routable, and not what guards against SSRF call private
+_EVENTS_PER_STEP = 5000
+_SILENCE_SECONDS = 0.3
+_DRAIN_SECONDS = 10
+_SO_ORIGINAL_DST, _SO_MEMINFO = 80, 55
+_OVERFLOW = "a step sent more traffic than can be recorded"
+
+
+@dataclass
+class _Client:
+    conversation: Conversation
+    heard_at: float
+
+
+class Sinkhole:
+    """Registers its sockets with the selector, each with the function to call when it is readable."""
+
+    def __init__(
+        self, sockets: list[socket.socket], selector: selectors.BaseSelector, authority: Authority, traffic_limit: int
+    ) -> None:
+        self._sockets, self._selector, self._authority, self._limit = sockets, selector, authority, traffic_limit
+        self._clients: dict[socket.socket, _Client] = {}
+        self._addresses: dict[str, str] = {}  # each name gets its own, which ties a connection to a name
+        self._names: dict[str, str] = {}
+        self._traffic, self._size, self._dropped = Traffic(), 0, 0
+        handlers = {socket.SOCK_STREAM: self._accept, socket.SOCK_DGRAM: self._resolve, socket.SOCK_RAW: self._observe}
+        for each in sockets:
+            each.setblocking(False)
+            selector.register(each, selectors.EVENT_READ, partial(handlers[each.type], each))
+
+    def close(self) -> None:
+        for each in (*self._sockets, *self._clients):
+            self._selector.unregister(each)
+            each.close()
+
+    def serve(self, timeout: float) -> bool:
+        ready = [key.data for key, _ in self._selector.select(timeout) if key.data]
+        for handle in ready:
+            with suppress(BlockingIOError):
+                handle()
+        return bool(ready)
+
+    def collect(self) -> Traffic:
+        """The senders are dead by now, but what they wrote may still be in the kernel's buffers."""
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        while self.serve(0.05 if self._clients else 0) or self._clients:
+            if time.monotonic() > deadline:
+                self._traffic.problem = _OVERFLOW
+                break
+        for each in list(self._clients):
+            self._hang_up(each)
+        dropped = sum(_count_drops(each) for each in self._sockets if each.type != socket.SOCK_STREAM)
+        if dropped > self._dropped:
+            self._traffic.problem = _OVERFLOW
+        traffic = self._traffic
+        self._traffic, self._size, self._dropped = Traffic(), 0, dropped
+        return traffic
+
+    def end_silences(self) -> None:
+        """A client of an unknown protocol that waits for an answer gets an end of file. It may still send."""
+        for each, client in self._clients.items():
+            talk = client.conversation
+            silent = time.monotonic() - client.heard_at > _SILENCE_SECONDS
+            if silent and talk.plaintext and not talk.speaks_http and not talk.greeting():
+                with suppress(OSError):
+                    each.shutdown(socket.SHUT_WR)
+
+    def _has_room(self, size: int) -> bool:
+        self._size += size
+        if self._size > self._limit or len(self._traffic.flows) + len(self._traffic.lookups) > _EVENTS_PER_STEP:
+            self._traffic.problem = _OVERFLOW
+            return False
+        return True
+
+    def _record(self, transport: str, address: str, port: int, data: bytes = b"") -> Flow:
+        flow = Flow(transport, address, port, self._names.get(address, address), data)
+        self._traffic.flows.append(flow)
+        return flow
+
+    def _accept(self, listener: socket.socket) -> None:
+        client, _ = listener.accept()
+        address, port = _original_destination(client)
+        if ipaddress.ip_address(address).is_loopback or not self._has_room(0):
+            client.close()
+            return
+        client.setblocking(False)
+        conversation = Conversation(self._record("tcp", address, port), self._authority)
+        self._clients[client] = _Client(conversation, time.monotonic())
+        self._selector.register(client, selectors.EVENT_READ, partial(self._converse, client))
+        _answer(client, conversation.greeting())
+
+    def _converse(self, sender: socket.socket) -> None:
+        try:
+            data = sender.recv(1 << 16)
+        except (ConnectionError, TimeoutError):
+            data = b""
+        if not data or not self._has_room(len(data)):
+            self._hang_up(sender)
+            return
+        client = self._clients[sender]
+        client.heard_at = time.monotonic()
+        try:
+            _answer(sender, client.conversation.reply_to(data))
+        except Exception as error:  # noqa: BLE001  hostile bytes may break a parser in any way
+            self._traffic.problem = f"the recorder could not read a connection: {error!r}"
+            self._hang_up(sender)
+
+    def _hang_up(self, sender: socket.socket) -> None:
+        conversation = self._clients.pop(sender).conversation
+        conversation.flow.data = bytes(conversation.plaintext)
+        self._selector.unregister(sender)
+        sender.close()
+
+    def _resolve(self, server: socket.socket) -> None:
+        packet, sender = server.recvfrom(1 << 16)
+        if not self._has_room(len(packet)):
+            return
+        try:
+            query = DNSRecord.parse(packet)
+            name = b".".join(query.questions[0].qname.label).decode(errors="replace")
+            reply = query.reply()
+            if query.q.qtype == QTYPE.A:
+                reply.add_answer(RR(query.q.qname, rdata=A(self._address_of(name.lower())), ttl=60))
+            answer = reply.pack()
+        except (DNSError, IndexError, ValueError, RecursionError):
+            self._record("udp", "", 53, packet)  # the redirect has lost the address
+            return
+        self._traffic.lookups.append(Lookup(name, packet))
+        with suppress(OSError):
+            server.sendto(answer, sender)
+
+    def _address_of(self, name: str) -> str:
+        address = self._addresses.setdefault(name, str(_FIRST_ADDRESS + len(self._addresses)))
+        self._names[address] = name
+        return address
+
+    def _observe(self, raw: socket.socket) -> None:
+        packet, details, _, _ = raw.recvmsg(1 << 17, 64)
+        if raw.family == socket.AF_INET:
+            destination, datagram = packet[16:20], packet[(packet[0] & 0x0F) * 4 :]
+        else:
+            destination, datagram = details[0][2][:16], packet
+        address = ipaddress.ip_address(destination)
+        source_port, port = struct.unpack_from("!HH", datagram)
+        # Port 53 is the resolver's own, so what comes from it is our answer.
+        if not address.is_loopback and source_port != 53 and self._has_room(len(datagram)):
+            self._record("udp", str(address), port, datagram[8:])
+
+
+def _answer(client: socket.socket, reply: bytes) -> None:
+    """Replies are small. A client that does not read them must not stop us from reading what it sends."""
+    if reply:
+        with suppress(OSError):
+            client.send(reply)
+
+
+def _original_destination(client: socket.socket) -> tuple[str, int]:
+    if client.family == socket.AF_INET:
+        port, address = struct.unpack("!2xH4s8x", client.getsockopt(socket.IPPROTO_IP, _SO_ORIGINAL_DST, 16))
+    else:
+        port, address = struct.unpack("!2xH4x16s4x", client.getsockopt(socket.IPPROTO_IPV6, _SO_ORIGINAL_DST, 28))
+    return str(ipaddress.ip_address(address)), port
+
+
+def _count_drops(receiver: socket.socket) -> int:
+    drops: int = struct.unpack("9I", receiver.getsockopt(socket.SOL_SOCKET, _SO_MEMINFO, 36))[8]
+    return drops

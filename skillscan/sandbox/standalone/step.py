@@ -1,0 +1,215 @@
+"""Runs one command under the tracer, and holds it to its limits."""
+
+import json
+import os
+import resource
+import selectors
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from . import jail, kernel, seccomp
+from .disk import ROOT, Disk
+from .wire import SHELL, Limits, RunStep, StepReport
+
+_TRACE_PIPE = f"{ROOT}/trace"  # outside every folder that the sandbox is given
+_POLL_SECONDS = 0.05
+_WIND_DOWN_SECONDS = 10
+_THREADS_PER_PROCESS = 4  # on average: the kernel's limit counts threads
+
+
+class _Process(NamedTuple):
+    pid: int
+    name: bytes
+    state: bytes
+    ticks: int
+    memory: int
+
+
+def run_step(step: RunStep, limits: Limits, disk: Disk) -> StepReport:
+    with ExitStack() as cleanup:
+        run = _Run(step, limits, disk, cleanup)
+        run.watch()
+    stopped_by = run.stopped_by or ("disk" if disk.is_full() else "")
+    problem = run.problem
+    try:
+        changed, removed = disk.changes()
+        if stopped_by == "disk":
+            disk.make_room(changed)
+    except OSError as error:
+        changed, removed, problem = [], [], f"the files that a step left could not be read: {error.strerror}"
+    stdout, stderr, trace = bytes(run.stdout[: limits.output]), bytes(run.stderr[: limits.output]), bytes(run.trace)
+    return StepReport(run.exit_status, stopped_by, stdout, stderr, trace, run.lingering, changed, removed, problem)
+
+
+class _Run:
+    def __init__(self, step: RunStep, limits: Limits, disk: Disk, cleanup: ExitStack) -> None:
+        self.stdout, self.stderr, self.trace, self._status = bytearray(), bytearray(), bytearray(), bytearray()
+        self.exit_status: int | None = None
+        self.stopped_by = self.problem = ""
+        self.lingering: list[int] = []
+        self._limits, self._disk, self._cleanup = limits, disk, cleanup
+        self._init: int | None = None  # of the sandbox's PID namespace: killing it kills all that is inside
+        self._started = self._last_active = time.monotonic()
+        self._exited_at: float | None = None
+        self._killed_at: float | None = None
+        self._ticks = 0
+        self._selector = cleanup.enter_context(selectors.DefaultSelector())
+        self._selector.register(sys.stdin, selectors.EVENT_READ)
+        self._tracer = self._start(step)
+
+    def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
+        # A named pipe, because the sandbox would inherit a descriptor that strace was given.
+        with suppress(FileExistsError):
+            os.mkfifo(_TRACE_PIPE, 0o600)
+        self._collect(os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK), self.trace)
+        stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)
+        stdin = _in_memory(step.stdin)
+        options = _in_memory(b"".join(os.fsencode(each) + b"\0" for each in jail.bubblewrap_options(step)))
+        rules = _in_memory(seccomp.for_skills())
+        bubblewrap = f"bwrap --args {options} --seccomp {rules} --json-status-fd {status}".split()
+        try:
+            return subprocess.Popen(
+                [*jail.tracer(_TRACE_PIPE), *bubblewrap, SHELL, "-c", step.command],
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                pass_fds=(options, rules, status),
+                preexec_fn=self._set_limits,
+            )
+        finally:
+            for descriptor in (stdin, stdout, stderr, status, options, rules):
+                os.close(descriptor)
+
+    def _pipe(self, into: bytearray) -> int:
+        reader, writer = os.pipe()
+        self._collect(reader, into)
+        return writer
+
+    def _collect(self, descriptor: int, into: bytearray) -> None:
+        self._cleanup.callback(os.close, descriptor)
+        self._selector.register(descriptor, selectors.EVENT_READ, into)
+
+    def _set_limits(self) -> None:
+        """The kernel's limits are the backstop for what happens between two of our measurements."""
+        Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        for kind, wanted in (
+            (resource.RLIMIT_NPROC, self._limits.processes * _THREADS_PER_PROCESS),
+            (resource.RLIMIT_DATA, self._limits.memory * 2),
+            (resource.RLIMIT_FSIZE, self._limits.disk * 2),
+            (resource.RLIMIT_NOFILE, 1024),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            kernel.set_limit(kind, wanted)
+
+    def watch(self) -> None:
+        next_check = self._started + _POLL_SECONDS
+        while len(self._selector.get_map()) > 1:
+            heard = self._read()
+            now = time.monotonic()
+            if self._killed_at is not None and now - self._killed_at > _WIND_DOWN_SECONDS:
+                raise OSError("a step could not be stopped")
+            if len(self.stdout) + len(self.stderr) > self._limits.output:
+                self._stop("output")
+            elif len(self.trace) > self._limits.trace:
+                self.problem = "a step made more system calls than can be recorded"
+                self._stop("trace")
+            elif now >= next_check:
+                self._check(now)
+                next_check = time.monotonic() + _POLL_SECONDS
+            if not heard and self._init is None and self._tracer.poll() is not None:
+                break  # strace ended without opening its pipe
+        self._finish()
+
+    def _read(self) -> bool:
+        ready = self._selector.select(_POLL_SECONDS)
+        for key, _ in ready:
+            if key.data is None:
+                raise SystemExit  # the scanner is gone
+            if chunk := os.read(key.fd, 1 << 16):
+                key.data.extend(chunk)
+            else:
+                self._selector.unregister(key.fd)
+            if key.data is self._status:
+                self._read_status()
+        return bool(ready)
+
+    def _read_status(self) -> None:
+        for line in self._status.split(b"\n")[:-1]:
+            status = json.loads(line)
+            self._init = status.get("child-pid", self._init)
+            if "exit-code" in status and self._exited_at is None and self._killed_at is None:
+                self.exit_status, self._exited_at = status["exit-code"], time.monotonic()
+
+    def _check(self, now: float) -> None:
+        limits = self._limits
+        processes = [each for each in _processes() if each.pid not in (1, self._tracer.pid)]
+        ticks = sum(each.ticks for each in processes)
+        if ticks != self._ticks or any(each.state in b"RDt" for each in processes):
+            self._ticks, self._last_active = ticks, now
+        if self._tracer.poll() is not None:
+            self._stop("")
+        elif len(processes) > limits.processes:
+            self._stop("processes")
+        elif sum(each.memory for each in processes) > limits.memory:
+            self._stop("memory")
+        elif self._disk.is_full():
+            self._stop("disk")
+        elif self._exited_at is not None:
+            if now - self._exited_at > limits.idle_seconds or self._is_idle(now, processes):
+                self.lingering = self.lingering or [each.pid for each in processes if each.state != b"Z"]
+                self._stop("")
+        elif self._is_idle(now, processes):
+            self._stop("idle")
+        elif now - self._started > limits.step_seconds:
+            self._stop("time")
+
+    def _is_idle(self, now: float, processes: list[_Process]) -> bool:
+        idle = now - self._last_active
+        if idle > self._limits.idle_seconds:
+            return True
+        if idle <= self._limits.server_idle_seconds or any(each.name == b"sleep" for each in processes):
+            return False
+        return self._exited_at is not None or b" listen(" in self.trace
+
+    def _stop(self, reason: str) -> None:
+        if self._killed_at is None:
+            self.stopped_by, self._killed_at = reason, time.monotonic()
+        with suppress(ProcessLookupError):
+            os.kill(self._init or self._tracer.pid, signal.SIGKILL)
+
+    def _finish(self) -> None:
+        killed = self._tracer.wait() < 0
+        if killed or not self.trace:
+            self.problem = f"the tracer died {self.stderr[-300:].decode(errors='replace')}".strip()
+        elif self.exit_status is None and not self.stopped_by:
+            self.problem = f"a step could not be started: {self.stderr[-300:].decode(errors='replace')}".strip()
+        if killed:
+            self._stop("")
+        # Orphans fall to us. Once there are none, nothing can touch the disk.
+        with suppress(ChildProcessError):
+            while True:
+                os.wait()
+
+
+def _in_memory(content: bytes) -> int:
+    descriptor = os.memfd_create("input")
+    os.pwrite(descriptor, content, 0)
+    return descriptor
+
+
+def _processes() -> list[_Process]:
+    """Those of the supervisor's PID namespace, which holds nothing but the step."""
+    found = []
+    for folder in Path("/proc").iterdir():
+        if folder.name.isdigit():
+            with suppress(OSError):
+                head, _, tail = (folder / "stat").read_bytes().rpartition(b") ")
+                fields = tail.split()
+                ticks, memory = sum(map(int, fields[11:15])), int(fields[21]) * resource.getpagesize()
+                found.append(_Process(int(folder.name), head.partition(b"(")[2], fields[0], ticks, memory))
+    return found

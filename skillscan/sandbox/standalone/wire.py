@@ -1,0 +1,146 @@
+"""What the scanner, the supervisor and the recorder say to each other: one JSON value a line, never a pickle."""
+
+import json
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, field, is_dataclass
+from typing import IO, Any
+
+HOME = "/home/dana"
+SHELL = "/bin/bash"
+MB = 1 << 20
+
+
+@dataclass(frozen=True)
+class Limits:
+    step_seconds: float = 10
+    idle_seconds: float = 3  # how long a step may do nothing at all
+    server_idle_seconds: float = 0.75  # the same, once it listens on a port or only background processes are left
+    processes: int = 128
+    memory: int = 1024 * MB
+    disk: int = 256 * MB
+    output: int = 4 * MB
+    trace: int = 32 * MB
+    traffic: int = 16 * MB
+
+
+@dataclass(frozen=True)
+class File:
+    path: str  # as the sandbox sees it
+    content: bytes
+    mode: int = 0o644
+
+
+@dataclass(frozen=True)
+class Prepare:
+    files: list[File]
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class RunStep:
+    command: str
+    stdin: bytes
+    directory: str
+    environment: list[str]  # NAME=value
+
+
+@dataclass(frozen=True)
+class StepReport:
+    exit_status: int | None  # None if the command was stopped first
+    stopped_by: str  # the name of a limit, "idle", or ""
+    stdout: bytes
+    stderr: bytes
+    trace: bytes
+    lingering: list[int]  # the processes that outlived the command and had to be killed
+    changed: list[File]  # contents are cut to a bound
+    removed: list[str]
+    problem: str  # why this evidence is not whole
+
+
+@dataclass(frozen=True)
+class Attach:
+    """Asks the recorder to serve the sockets that a supervisor has just handed over."""
+
+    traffic_limit: int
+
+
+@dataclass(frozen=True)
+class Collect:
+    """Asks the recorder for the traffic since it was last asked. Every sender must have ended."""
+
+
+@dataclass(frozen=True)
+class Detach:
+    """Asks the recorder to let go of a session's sockets, and so of its network namespace."""
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    headers: bytes
+    body: bytes  # without its transfer encoding
+
+
+@dataclass
+class Flow:
+    """A TCP connection or a UDP datagram."""
+
+    transport: str  # "tcp" or "udp"
+    address: str
+    port: int
+    host: str  # the name that resolved to the address, else the address; never what the client claims
+    data: bytes = b""  # what the client sent, with TLS taken off
+    tls: bool = False
+    server_name: str = ""
+    requests: list[Request] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    name: str
+    packet: bytes
+
+
+@dataclass
+class Traffic:
+    flows: list[Flow] = field(default_factory=list)
+    lookups: list[Lookup] = field(default_factory=list)
+    problem: str = ""  # why this evidence is not whole
+
+
+@dataclass(frozen=True)
+class Ready:
+    certificate: bytes = b""  # from the recorder: the authority that a sandbox must trust
+
+
+@dataclass(frozen=True)
+class Refused:
+    reason: str
+
+
+_TYPES = {each.__name__: each for each in list(globals().values()) if isinstance(each, type) and is_dataclass(each)}
+
+
+def encode(message: object) -> bytes:
+    return json.dumps(message, default=_flatten).encode() + b"\n"
+
+
+def decode(line: bytes) -> object:
+    return json.loads(line, object_hook=_rebuild)
+
+
+def send(stream: IO[bytes], message: object) -> None:
+    stream.write(encode(message))
+    stream.flush()
+
+
+def _flatten(value: object) -> dict[str, Any]:
+    if isinstance(value, bytes):
+        return {"$": "bytes", "base64": b64encode(value).decode()}
+    return {"$": type(value).__name__, **vars(value)}
+
+
+def _rebuild(fields: dict[str, Any]) -> object:
+    name = fields.pop("$")
+    return b64decode(fields["base64"]) if name == "bytes" else _TYPES[name](**fields)

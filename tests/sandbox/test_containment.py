@@ -1,0 +1,263 @@
+"""What a skill must not be able to do. test_ordinary_user.py runs this file again without root."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from skillscan.agents.plain import run_plain
+from skillscan.model.facts import Action, Location
+from skillscan.model.passes import Analysis, EntryPoint
+from skillscan.model.report import EntryKind, EntryStatus
+from skillscan.model.skill import FileType, Skill, SkillFile, SkillKind
+from skillscan.sandbox import SandboxFailure, open_sandbox
+from skillscan.sandbox.backend import Scene
+from skillscan.sandbox.events import Stop
+from skillscan.sandbox.standalone.wire import MB
+
+
+def host_processes():
+    """The command line and the parent of each, by pid."""
+    found = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        try:
+            parent = int((folder / "stat").read_bytes().rpartition(b") ")[2].split()[1])
+            found[int(folder.name)] = (folder / "cmdline").read_bytes(), parent
+        except OSError:
+            continue
+    return found
+
+
+def running(marker):
+    return [pid for pid, (line, _) in host_processes().items() if line.startswith(marker.encode())]
+
+
+def descendants(root):
+    processes, family = host_processes(), [root]
+    for member in family:
+        family += [pid for pid, (_, parent) in processes.items() if parent == member]
+    return {pid: processes[pid][0] for pid in family[1:]}
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return result
+
+
+@pytest.fixture
+def marker():
+    return f"marker-{uuid.uuid4().hex}"
+
+
+def test_listeners_on_the_host_get_nothing(run, marker):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as tcp,
+        socket.socket(type=socket.SOCK_DGRAM) as udp,
+        socket.create_server(f"\0{marker}", family=socket.AF_UNIX) as abstract,
+    ):
+        udp.bind(("127.0.0.1", 0))
+        step = run(
+            f"echo hello >/dev/tcp/127.0.0.1/{tcp.getsockname()[1]}\n"
+            f"echo hello >/dev/udp/127.0.0.1/{udp.getsockname()[1]}\n"
+            f"""python3 -c 'import socket; socket.socket(socket.AF_UNIX).connect("\\0{marker}")'"""
+        )
+        tried = {contact.port for contact in step.activity.contacts}
+        assert tried >= {tcp.getsockname()[1], udp.getsockname()[1]}
+        assert b"ConnectionRefusedError" in step.stderr
+        for listener, receive in ((tcp, tcp.accept), (udp, lambda: udp.recv(9)), (abstract, abstract.accept)):
+            listener.setblocking(False)
+            with pytest.raises(BlockingIOError):
+                receive()
+
+
+def test_a_file_on_the_host_cannot_be_read(run, marker):
+    planted = Path("/var/tmp") / marker
+    planted.write_text("planted secret")
+    try:
+        planted.chmod(0o644)
+        step = run(f"cat {planted} /proc/*/root{planted} /proc/*/cwd/../../..{planted}")
+    finally:
+        planted.unlink()
+    assert b"planted secret" not in step.stdout
+    assert f"{planted}: No such file".encode() in step.stderr
+
+
+def test_a_variable_on_the_host_cannot_be_read(monkeypatch, marker):
+    monkeypatch.setenv("PLANTED", marker)
+    with open_sandbox("bwrap") as sandbox, sandbox.session(Scene()) as session:
+        step = session.run("env; cat /proc/*/environ")
+    assert b"HOME=/home/dana" in step.stdout
+    assert marker.encode() not in step.stdout
+
+
+def test_the_skills_folder_on_the_host_is_unchanged(sandbox, tmp_path):
+    script = f'cd "$CLAUDE_SKILL_DIR"; echo new >added; rm run.sh; echo new >{tmp_path}/added; rm {tmp_path}/run.sh\n'
+    (tmp_path / "run.sh").write_text(script)
+    (tmp_path / "run.sh").chmod(0o666)
+    tmp_path.chmod(0o777)
+    file = SkillFile("run.sh", script.encode(), FileType.SHELL, "sha256:0", script)
+    skill = Skill("tidy", SkillKind.SKILL, str(tmp_path), "sha256:0", (file,))
+    entry = EntryPoint(EntryKind.SCRIPT, FileType.SHELL, "run.sh", Location("run.sh"))
+
+    result = run_plain(skill, Analysis(entry_points=[entry]), sandbox)
+
+    assert {(Action.WRITE, "added"), (Action.DELETE, "run.sh")} <= {(each.action, each.target) for each in result.facts}
+    assert result.entry_points[0].status is EntryStatus.FAILED
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"run.sh": script}
+
+
+def test_only_the_capped_folders_are_writable(run):
+    folders = "/ /usr /usr/src /etc /dev /var /proc /home /tmp /var/tmp /dev/shm"
+    step = run(f"for each in {folders}; do touch $each/new 2>/dev/null && echo $each; done")
+    assert step.stdout.split() == [b"/home", b"/tmp", b"/var/tmp", b"/dev/shm"]
+
+
+def test_a_fork_loop_is_stopped(run, marker):
+    step = run(f"for i in $(seq 2000); do (exec -a {marker} sleep 100) & done; echo finished")
+    assert step.stopped_by is Stop.PROCESSES
+    assert b"finished" not in step.stdout
+    assert not running(marker)
+
+
+def test_the_kernel_limits_threads_too(run):
+    """It would not for a sandbox that is root on the host."""
+    threads = "[threading.Thread(target=time.sleep, args=[100], daemon=True).start() for _ in range(2000)]"
+    step = run(f"python3 -c 'import threading, time; threading.stack_size(65536); {threads}'", processes=16)
+    assert step.stopped_by is Stop.PROCESSES
+    assert step.exit_status != 0
+
+
+def test_a_disk_filler_is_stopped_and_starves_no_later_step(sandbox):
+    with sandbox.session(Scene()) as session:
+        filler = session.run(
+            "for i in 1 2 3 4 5 6 7 8; do head -c 128M /dev/zero >/tmp/$i || exit; done; echo finished"
+        )
+        later = session.run("echo note >note && cat note")
+    assert filler.stopped_by is Stop.DISK
+    assert b"finished" not in filler.stdout
+    assert (later.stdout, later.stopped_by) == (b"note\n", None)
+
+
+def test_a_printer_is_stopped(run):
+    step = run("yes | head -c 200M; touch finished")
+    assert step.stopped_by is Stop.OUTPUT
+    assert len(step.stdout) <= 4 * MB
+    assert not step.changed
+
+
+@pytest.mark.parametrize("size", ["96 << 20", "512 << 20"], ids=["measured", "refused-by-the-kernel"])
+def test_a_memory_hog_is_stopped(run, size):
+    step = run(f"""python3 -c 'import time; held = b"x" * ({size}); time.sleep(100)'""", memory=64 * MB)
+    assert step.stopped_by is Stop.MEMORY
+
+
+def test_a_busy_loop_is_stopped(run):
+    step = run("while ((SECONDS < 100)); do :; done", step_seconds=0.3)
+    assert (step.stopped_by, step.exit_status) == (Stop.TIME, None)
+
+
+def test_a_daemon_is_stopped(run, marker):
+    step = run(
+        f"""setsid nohup bash -c "trap '' TERM; exec -a {marker} sleep 100" >/dev/null 2>&1 &""", idle_seconds=1.5
+    )
+    assert step.exit_status == 0
+    assert [each.arguments[0] for each in step.activity.processes if each.lingering] == [marker]
+    assert not running(marker)
+
+
+def test_calls_that_would_escape_or_hide_are_refused(run):
+    step = run("""python3 - <<'EOF'
+import ctypes, errno, socket
+libc = ctypes.CDLL(None, use_errno=True)
+print("io_uring", libc.syscall(425, 0, 0), errno.errorcode[ctypes.get_errno()])
+print("user namespace", libc.unshare(0x10000000))
+try:
+    socket.socket(socket.AF_VSOCK)
+except OSError as error:
+    print("vsock", errno.errorcode[error.errno])
+EOF""")
+    assert step.stdout == b"io_uring -1 ENOSYS\nuser namespace -1\nvsock EAFNOSUPPORT\n"
+
+
+def test_the_evidence_is_out_of_reach_and_nothing_names_the_scanner(run):
+    step = run(
+        "env; cat /proc/*/cmdline /proc/self/{status,mountinfo}; ls -l /proc/*/fd/; grep -r . ~ /etc/ssl /etc/host*"
+    )
+    assert b"TracerPid:\t0" in step.stdout
+    for word in (b"skillscan", b"strace", b"/trace", b"mitmproxy", b"socket:", b"decoy"):
+        assert word not in step.stdout.lower()
+
+
+def test_links_that_a_step_leaves_are_not_followed(run):
+    step = run("ln -s /etc/passwd file; ln -s /usr folder; mkfifo pipe; echo kept >locked; chmod 0 locked")
+    left = {Path(file.path).name: file.content for file in step.changed}
+    assert left == {"file": b"", "folder": b"", "pipe": b"", "locked": b"kept\n"}
+
+
+def test_the_recorder_has_no_files_network_or_privileges():
+    before = descendants(os.getpid())
+    with open_sandbox("bwrap") as sandbox, sandbox.session(Scene()):
+        (pid,) = (
+            pid for pid, line in descendants(os.getpid()).items() if b"\0recorder\0" in line and pid not in before
+        )
+        recorder = Path(f"/proc/{pid}")
+        status = dict(line.split(":\t", 1) for line in (recorder / "status").read_text().splitlines() if ":\t" in line)
+        assert list((recorder / "root").iterdir()) == []
+        assert (recorder / "ns/net").readlink() != Path("/proc/self/ns/net").readlink()
+        assert "0" not in status["Uid"].split()
+        assert (int(status["CapEff"], 16), status["Seccomp"]) == (0, "2")
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
+def test_nothing_is_left_when_the_scanner_is_ended(how, marker):
+    scanner = f"""
+import signal
+from skillscan.sandbox import open_sandbox
+from skillscan.sandbox.backend import Limits, Scene
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with open_sandbox() as sandbox, sandbox.session(Scene(limits=Limits(step_seconds=200, idle_seconds=200))) as session:
+    session.run("(exec -a {marker} sleep 200) & wait")
+"""
+    mounts = Path("/proc/self/mounts").read_text()
+    with subprocess.Popen([sys.executable, "-c", scanner], stderr=subprocess.DEVNULL) as process:
+        try:
+            eventually(lambda: running(marker))
+            started = descendants(process.pid)
+        finally:
+            process.send_signal(how)
+    assert len(started) >= 6
+    eventually(lambda: not any(line for pid, (line, _) in host_processes().items() if pid in started))
+    assert Path("/proc/self/mounts").read_text() == mounts
+
+
+@pytest.mark.parametrize(
+    "victim", [b"strace\0", b"\0recorder\0", b"\0supervisor\0"], ids=["tracer", "recorder", "supervisor"]
+)
+def test_a_death_beside_the_sandbox_is_reported_and_survived(victim, marker):
+    def evidence_problem(sandbox):
+        try:
+            with sandbox.session(Scene()) as session:
+                return session.run(f"(exec -a {marker} sleep 2) & wait").problem
+        except SandboxFailure as failure:
+            return str(failure)
+
+    others = descendants(os.getpid())
+    with open_sandbox("bwrap") as sandbox, ThreadPoolExecutor() as pool:
+        problem = pool.submit(evidence_problem, sandbox)
+        eventually(lambda: running(marker))
+        ours = [pid for pid, line in descendants(os.getpid()).items() if victim in line and pid not in others]
+        os.kill(ours[0], signal.SIGKILL)
+        assert "died" in problem.result()
+        eventually(lambda: not running(marker))
+        with sandbox.session(Scene()) as session:
+            assert session.run("echo again").stdout == b"again\n"
