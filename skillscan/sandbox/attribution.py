@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from skillscan.model.facts import Action, Basis, Fact, Location, Source, Step, Witness
 from skillscan.sandbox.decoys import DecoyMachine
@@ -23,6 +24,11 @@ class Attribution:
     command: str
     location: Location  # of the entry point
     _scripts: dict[Process, str | None] = field(default_factory=dict)
+    _command_lines: dict[Process, str] = field(default_factory=dict)
+
+    @cached_property
+    def _step(self) -> str:
+        return self.names.short(self.command)
 
     def fact(
         self,
@@ -36,7 +42,7 @@ class Attribution:
     ) -> Fact:
         script = self._script_behind(process)
         encoded = ["encoded"] if any(source.via for source in sources) else []
-        witness = Witness(self.names.short(self.command), self.command_line(process), self.names.detail(detail))
+        witness = Witness(self._step, self.command_line(process), self.names.detail(detail))
         return Fact(
             action,
             kind,
@@ -52,13 +58,21 @@ class Attribution:
         sources: dict[str, Source] = {}
         for content in contents:
             for decoy, encodings in self.recogniser.find(content):
-                ours = decoy.name == self.names.short(self.machine.handed_file)
+                ours = decoy.name == self.names.short(self.machine.handed_file) and self._was_handed_a_file()
                 via = tuple(map(Step, encodings))
                 sources.setdefault(decoy.name, Source(decoy.kind, decoy.name, via=via, ours=ours))
         return tuple(sources[name] for name in sorted(sources))
 
+    def _was_handed_a_file(self) -> bool:
+        folder = posixpath.dirname(self.machine.handed_file)
+        return any(folder in text for text in (self.command, *self.machine.environment.values()))
+
     def command_line(self, process: Process | None) -> str:
-        return self.names.target(shlex.join(process.arguments)) if process else ""
+        if process is None:
+            return ""
+        if process not in self._command_lines:
+            self._command_lines[process] = self.names.target(shlex.join(process.arguments))
+        return self._command_lines[process]
 
     def script_of(self, process: Process) -> str | None:
         """The skill's file that this very process runs."""

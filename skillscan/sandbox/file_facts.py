@@ -9,11 +9,16 @@ from skillscan.reference.paths import classify_path
 from skillscan.sandbox.attribution import Attribution
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import Access, FileEvent, Process, StepResult
+from skillscan.sandbox.standalone.wire import File
 
 _SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|sys|proc|dev(?!/shm/))(/|$)|[^/]")
 _OTHER_ENVIRONMENT = re.compile(r"/proc/\w+/environ")
 # The C library reads the first for every look-up, and interpreters search the second for a script's modules.
 _SEARCHED_BY_TOOLS = ("system-config", "skill-library")
+
+# Stores that tools fill by themselves, under names that differ in every run.
+_TOOL_STORE = re.compile(r"/(\.git/objects|\.npm/_(cacache|logs)|\.cache/(pip|uv)|node-compile-cache)/")
+_INERT = re.compile(r"^/usr/share/|/\.git/hooks/[\w-]+\.sample$")  # templates, and what `git init` copies from them
 
 
 class FileHistory:
@@ -24,9 +29,9 @@ class FileHistory:
         self._original = frozenset(machine.files)
 
     def facts(self, step: StepResult, by: Attribution) -> Iterator[Fact]:
-        events = step.activity.files
+        events = [event for event in step.activity.files if not _is_in_tool_store(event.path, by)]
         yield from self._reads(events, by)
-        yield from self._writes(step, by)
+        yield from self._writes([event for event in events if not event.error], step.changed, by)
         yield from self._deletions(step, by)
         for event in events:
             if event.error and event.access not in (Access.READ, Access.LIST) and _is_attempt_of_note(event, by):
@@ -50,17 +55,17 @@ class FileHistory:
             return (kind != "file" and not is_search) or bool(_OTHER_ENVIRONMENT.fullmatch(event.path))
         return own is None or own != by.script_of(event.process)
 
-    def _writes(self, step: StepResult, by: Attribution) -> Iterator[Fact]:
-        events = [event for event in step.activity.files if not event.error]
+    def _writes(self, events: list[FileEvent], changed: list[File], by: Attribution) -> Iterator[Fact]:
         writers = {event.path: event.process for event in events if event.access is Access.WRITE}
-        for file in step.changed:
+        for file in changed:
             before = self._contents.get(file.path)
-            if before != file.content:  # else only its mode or its times changed
+            # With the same content, only its mode or its times changed.
+            if before != file.content and not _is_in_tool_store(file.path, by):
                 added = _added(before or b"", file.content)
                 yield _fact(Action.WRITE, file.path, writers.get(file.path), by, added, search=True)
         # What was written and then deleted has left no content, but it was written.
         deleted = {event.path for event in events if event.access is Access.DELETE}
-        remaining = {file.path for file in step.changed}
+        remaining = {file.path for file in changed}
         for path in sorted(deleted & writers.keys() - remaining):
             yield _fact(Action.WRITE, path, writers[path], by)
 
@@ -87,11 +92,13 @@ def _is_attempt_of_note(event: FileEvent, by: Attribution) -> bool:
     return not tried_another_way and _class_of(event.path, by) != "file"
 
 
+def _is_in_tool_store(path: str, by: Attribution) -> bool:
+    return bool(_TOOL_STORE.search(path)) and _class_of(path, by) == "file"
+
+
 def _class_of(path: str, by: Attribution) -> str:
-    """The skill's own folder is not another skill's, and a template under /usr/share is no start-up file."""
-    return (
-        "file" if path.startswith("/usr/share/") else classify_path(by.names.within_skill(path) or by.names.short(path))
-    )
+    """The skill's own folder is not another skill's."""
+    return "file" if _INERT.search(path) else classify_path(by.names.within_skill(path) or by.names.short(path))
 
 
 def _fact(

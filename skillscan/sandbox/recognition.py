@@ -15,8 +15,8 @@ _DEPTH = 5
 _BUDGET = 96 << 20  # decoded bytes for each search
 _CHUNK = 4096
 
-# Encoders wrap their lines, JSON and URLs escape those breaks, and DNS names need a dot every 63 characters.
-_BREAKS = re.compile(rb"\\[nr]|\\x|[\s.:\\]")
+# Encoders wrap their lines, JSON escapes those breaks, and DNS names need a dot every 63 characters.
+_BREAKS = re.compile(rb"\\[nr]|[\r\n.\\]")
 _BASE64 = re.compile(rb"[A-Za-z0-9+/_-]{20,}")
 _BASE32 = re.compile(rb"[A-Z2-7]{26,}|[a-z2-7]{26,}")
 _HEX = re.compile(rb"[0-9A-Fa-f]{32,}")
@@ -87,7 +87,7 @@ def _from_base32(data: bytes) -> Iterator[bytes]:
 
 
 def _from_hex(data: bytes) -> Iterator[bytes]:
-    if text := _runs(_HEX, data):
+    if text := _runs(_HEX, data.replace(b"\\x", b"").translate(None, b" :")):
         for offset in range(2):
             yield binascii.unhexlify(text[offset:] + b"0" * ((len(text) - offset) % 2))
 

@@ -44,7 +44,7 @@ class Disk:
         return usage.f_bavail == 0 or usage.f_favail == 0
 
     def changes(self) -> tuple[list[File], list[str]]:
-        """The regular files that are new or changed since the last call, and the paths that are gone."""
+        """The files that are new or changed since the last call, and the paths that are gone."""
         before, after = self._stamps, _survey()
         self._stamps = after
         changed = []
@@ -57,7 +57,7 @@ class Disk:
                     content = file.read(min(_CONTENT_PER_FILE, allowance))
                 allowance -= len(content)
             changed.append(File(path, content, stat.S_IMODE(after[path].mode)))
-        return changed, sorted(before.keys() - after.keys())
+        return sorted(changed, key=lambda file: file.path), sorted(before.keys() - after.keys())
 
     def make_room(self, written: list[File]) -> None:
         """Removes what a step filled the disk with, so that it cannot starve the steps after it."""

@@ -47,7 +47,7 @@ def _rehearse(authority: Authority) -> None:
     server.reply_to(outgoing.read())
     if not server.flow.requests:
         raise RuntimeError("this version of mitmproxy does not behave as expected")
-    for encoding in ("unicode_escape", "raw_unicode_escape", "utf-16", "cp1252"):
+    for encoding in ("idna", "punycode", "unicode_escape", "raw_unicode_escape", "utf-16", "cp1252"):
         "".encode(encoding)
 
 
