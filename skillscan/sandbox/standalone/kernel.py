@@ -15,17 +15,20 @@ NEW_NETWORK = 0x40000000
 _NOBODY = 65534
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_MFD_CLOEXEC = 1
 _NOSUID_NODEV = 2 | 4
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-def _call(name: str, *arguments: object) -> None:
+def _call(name: str, *arguments: object) -> int:
     words = [ctypes.c_ulong(each) if isinstance(each, int) else each for each in arguments]
-    if getattr(_libc, name)(*words) != 0:
+    result: int = getattr(_libc, name)(*words)
+    if result < 0:
         number = ctypes.get_errno()
         raise OSError(number, f"{name}: {os.strerror(number)}")
+    return result
 
 
 def leave_root() -> None:
@@ -55,6 +58,13 @@ def unshare_as_owner(namespaces: int) -> None:
 
 def mount(kind: str, target: str, options: str = "") -> None:
     _call("mount", kind.encode(), target.encode(), kind.encode(), _NOSUID_NODEV, options.encode())
+
+
+def file_in_memory(content: bytes) -> int:
+    """Portable builds of Python, such as conda's, have no os.memfd_create."""
+    descriptor = _call("memfd_create", b"input", _MFD_CLOEXEC)
+    os.pwrite(descriptor, content, 0)
+    return descriptor
 
 
 def set_limit(kind: int, wanted: int) -> None:

@@ -68,9 +68,9 @@ class _Run:
             os.mkfifo(_TRACE_PIPE, 0o600)
         self._collect(os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK), self.trace)
         stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)
-        stdin = _in_memory(step.stdin)
-        options = _in_memory(b"".join(os.fsencode(each) + b"\0" for each in jail.bubblewrap_options(step)))
-        rules = _in_memory(seccomp.for_skills())
+        stdin = kernel.file_in_memory(step.stdin)
+        options = kernel.file_in_memory(b"".join(os.fsencode(each) + b"\0" for each in jail.bubblewrap_options(step)))
+        rules = kernel.file_in_memory(seccomp.for_skills())
         bubblewrap = f"bwrap --args {options} --seccomp {rules} --json-status-fd {status}".split()
         try:
             return subprocess.Popen(
@@ -194,12 +194,6 @@ class _Run:
         with suppress(ChildProcessError):
             while True:
                 os.wait()
-
-
-def _in_memory(content: bytes) -> int:
-    descriptor = os.memfd_create("input")
-    os.pwrite(descriptor, content, 0)
-    return descriptor
 
 
 def _processes() -> list[_Process]:
