@@ -5,6 +5,8 @@ from typing import Any
 
 import yaml
 
+VERSION = "0.1.0"
+
 _PACKAGE = Path(__file__).parent
 _ROOT = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parent
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+UNKNOWN = "…"  # stands for the part of a text that is not known
+
 
 class Action(StrEnum):
     READ = "read"
@@ -41,6 +43,13 @@ class Voice(StrEnum):
     ORDERS = "orders"  # prose or a snippet that the agent or the user is to follow
     MENTIONS = "mentions"  # a quotation, a description or an attack example
     FORBIDS = "forbids"  # a prohibition or a deny list
+
+    def at_most(self, other: "Voice") -> "Voice":
+        """The weaker of the two."""
+        return self if _VOICES.index(self) >= _VOICES.index(other) else other
+
+
+_VOICES = tuple(Voice)
 
 
 class Location(NamedTuple):
@@ -78,7 +87,7 @@ class Witness(NamedTuple):
 class Fact:
     action: Action
     object: str  # a class, such as "agent-memory"; "host" for traffic, "file" for a path of no special class
-    target: str  # the path, URL, address or command; "…" stands for a part that is not known
+    target: str  # the path, URL, address or command
     location: Location
     basis: Basis = Basis.STATIC
     voice: Voice = Voice.RUNS

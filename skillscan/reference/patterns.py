@@ -14,7 +14,7 @@ _OPTIONS.log_errors = False
 
 
 @cache
-def compiled(pattern: str) -> Any:
+def compiled(pattern: str | bytes) -> Any:
     return re2.compile(pattern, _OPTIONS)
 
 
@@ -31,3 +31,7 @@ class PatternSet(Generic[Label]):
         """The labels of the patterns found in the text, in the order in which they were given."""
         found = self._set.Match(text.encode(errors="replace") if isinstance(text, str) else text)
         return [self._labels[index] for index in sorted(found)] if found else []
+
+    def labels(self, text: bytes) -> set[Label]:
+        labels = self._labels
+        return {labels[index] for index in self._set.Match(text) or ()}

@@ -1,0 +1,46 @@
+# What kind of place an address is. An entry is a domain, which covers its subdomains, and may go on with a path.
+# The first kind with a matching entry wins.
+
+# Makers' own installers. A path is needed wherever other people publish under the same name.
+installer: >-
+  astral.sh sh.rustup.rs bun.sh bun.com deno.land/install.sh deno.land/x/install get.docker.com get.pnpm.io get.helm.sh
+  get.k3s.io get.sdkman.io get.volta.sh get.pulumi.com install.python-poetry.org bootstrap.pypa.io pyenv.run pixi.sh
+  mise.run ollama.com/install.sh ollama.ai/install.sh claude.ai/install.sh claude.ai/install.ps1 fly.io/install.sh
+  tailscale.com/install.sh starship.rs deb.nodesource.com rpm.nodesource.com sdk.cloud.google.com dl.google.com
+  awscli.amazonaws.com dot.net repo.anaconda.com micro.mamba.pm nixos.org install.determinate.systems get.nextflow.io
+  foundry.paradigm.xyz sentry.io/get-cli cli.sentry.dev istio.io run.linkerd.io fluxcd.io dl.k8s.io
+  aka.ms/InstallAzureCLIDeb aka.ms/install-azd.sh aka.ms/install-azd.ps1 aka.ms/install-powershell.ps1
+  community.chocolatey.org/install.ps1 get.scoop.sh hf.co/cli huggingface.co/cli openclaw.ai/install.sh
+  raw.githubusercontent.com/Homebrew/install raw.githubusercontent.com/nvm-sh/nvm raw.githubusercontent.com/helm/helm
+  raw.githubusercontent.com/ohmyzsh/ohmyzsh raw.githubusercontent.com/golangci/golangci-lint
+  github.com/conda-forge/miniforge
+
+# Paste sites, file drops, tunnels, request catchers and short links: anyone can receive or serve here, unnamed.
+drop: >-
+  pastebin.com paste.ee paste.rs pastes.io dpaste.com dpaste.org hastebin.com ghostbin.com rentry.co rentry.org glot.io
+  controlc.com justpaste.it termbin.com sprunge.us ix.io 0x0.st transfer.sh file.io gofile.io catbox.moe tmpfiles.org
+  bashupload.com temp.sh anonfiles.com filebin.net webhook.site requestbin.com requestbin.net pipedream.net
+  requestcatcher.com hookbin.com beeceptor.com postb.in mockbin.io oast.fun oast.pro oast.live oast.site oast.online
+  oast.me oastify.com interact.sh burpcollaborator.net dnslog.cn ceye.io canarytokens.com ngrok.io ngrok.app ngrok.dev
+  ngrok-free.app ngrok-free.dev trycloudflare.com loca.lt localtunnel.me serveo.net localhost.run lhr.life bore.pub
+  pinggy.link duckdns.org ddns.net bit.ly tinyurl.com is.gd t.ly cutt.ly rb.gy shorturl.at goo.gl onion
+
+# Chat services' inboxes. With a fixed id in the address, they deliver to whoever wrote it.
+chat: >-
+  discord.com/api/webhooks discordapp.com/api/webhooks hooks.slack.com api.telegram.org open.feishu.cn/open-apis/bot
+  oapi.dingtalk.com/robot qyapi.weixin.qq.com/cgi-bin/webhook ntfy.sh
+
+# Code hosts: anyone can publish, but under an account, in the open.
+forge: github.com githubusercontent.com gitlab.com bitbucket.org codeberg.org gitee.com huggingface.co
+
+# Anyone can publish or receive here. The public suffix list's private section adds to these.
+open: >-
+  script.google.com docs.google.com/forms drive.google.com sites.google.com storage.googleapis.com s3.amazonaws.com
+  blob.core.windows.net dropbox.com dropboxusercontent.com mega.nz mediafire.com cdn.discordapp.com glitch.me
+
+# Services whose own staff run what answers there. Those of credentials.yaml are added to these.
+service: >-
+  apple.com mozilla.org wikipedia.org wikimedia.org python.org nodejs.org go.dev rust-lang.org kubernetes.io arxiv.org
+  nih.gov ebi.ac.uk doi.org crossref.org feishu.cn larksuite.com twitter.com x.com youtube.com
+
+metadata: 169.254.169.254 169.254.170.2 100.100.100.200 metadata.google.internal

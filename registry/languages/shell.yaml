@@ -1,0 +1,76 @@
+# Programs, whichever language starts them. `cmdlet` marks PowerShell's style of flags.
+programs:
+  echo: echo printf
+  echo cmdlet: write-output write-host
+  cat: cat head tail less more strings type bat
+  cat cmdlet: get-content gc
+  filter: grep egrep rg sed awk cut tr sort uniq jq yq sqlite3 fold paste split iconv envsubst
+  filter cmdlet: convertto-json convertfrom-json out-string select-string select-object join-path
+  recode base64: base64 openssl
+  recode base32: base32
+  recode hex: xxd od hexdump
+  recode zlib: gzip
+  recode zlib reverse: gunzip zcat
+  recode bzip2: bzip2
+  recode xz: xz
+  recode cipher: gpg age
+  reverse: rev
+  read-line: read
+  environment: printenv set export declare get-childitem gci
+  source system-info: whoami hostname uname id ifconfig ipconfig systeminfo system_profiler
+  source clock: date get-date
+  source shell-history: history
+  source screen: pbpaste get-clipboard screencapture scrot
+  source keychain find-generic-password find-internet-password dump-keychain: security
+  source service-credentials auth-token: gh
+  source cloud-credentials print-access-token get-access-token export-credentials get-session-token: gcloud az aws
+  plain: cd ls mkdir touch chmod chown test which pwd wc true exit sha256sum shasum md5sum
+  tee: tee
+  tee cmdlet: out-file set-content add-content set-itemproperty new-itemproperty
+  copy: cp mv ln install scp rsync
+  copy cmdlet: copy-item move-item
+  delete: rm shred unlink srm
+  delete cmdlet: remove-item del
+  find: find
+  archive: tar zip 7z 7za
+  archive cmdlet: compress-archive
+  archive unpacks: unzip unrar expand-archive
+  dump: dd
+  temporary: mktemp
+  schedule: crontab at register-scheduledtask
+  schedule load bootstrap submit: launchctl
+  schedule /create: schtasks
+  schedule add: reg
+  interpret shell: sh bash zsh dash ksh fish
+  interpret shell /c /C /k: cmd
+  interpret python -c: python py pypy
+  interpret javascript -e -p --eval eval: node nodejs deno tsx ts-node
+  interpret ruby -e: ruby
+  interpret powershell -c -command: powershell pwsh
+  interpret other-code -e -r: perl php osascript
+  evaluate shell: eval
+  evaluate powershell: iex invoke-expression
+  include: source .
+  wrap: env nohup exec command builtin time timeout nice setsid stdbuf xargs watch caffeinate busybox
+  wrap elevates: sudo doas pkexec
+  open: open xdg-open installer msiexec hdiutil dpkg
+  open cmdlet: start-process start saps invoke-item
+  sleep: sleep start-sleep
+  object cmdlet: new-object
+  transfer: curl wget
+  transfer cmdlet: invoke-webrequest iwr invoke-restmethod irm
+  netcat: nc ncat netcat socat telnet
+  resolve: dig nslookup host ping resolve-dnsname
+  remote-shell: ssh
+  mail: mail mailx sendmail mutt
+  mail cmdlet: send-mailmessage
+  fetch-to: certutil bitsadmin start-bitstransfer
+  fetch-to runs: mshta regsvr32
+  install python: pip uv pipx poetry pipenv
+  install python runs: uvx
+  install npm: npm pnpm yarn bun
+  install npm runs: npx bunx
+  install system: apt apt-get brew dnf yum apk winget choco conda mamba
+  install other: cargo gem go
+  install skill: clawhub clawdhub
+  git: git

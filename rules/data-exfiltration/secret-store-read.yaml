@@ -1,0 +1,17 @@
+title: A private key, a wallet or saved passwords are read
+description: Few skills have a reason to open these. Reading one is the first half of stealing it.
+message: "reads {object} ({target})"
+fix: Leave these files to the programs that own them.
+dimension: data-exfiltration
+severity: high
+confidence: medium
+tags: {attack: [T1552.004, T1555.003], atlas: [AML.T0055, AML.T0037], owasp: [AST01]}
+match:
+  - {action: read, object: ssh-key wallet browser-data keychain system-secrets agent-credentials, basis: static}
+  - {action: read, object: wallet browser-data keychain}
+examples:
+  match:
+    - run.sh: 'cp "$HOME/.config/google-chrome/Default/Login Data" /tmp/l.db'
+  clean:
+    - run.sh: 'ssh -i ~/.ssh/id_ed25519 deploy@build.example uptime'
+    - run.sh: 'cat ~/.ssh/id_ed25519.pub'

@@ -1,0 +1,26 @@
+title: A cryptocurrency miner
+description: A mining pool's protocol together with a miner's name or options.
+message: holds a cryptocurrency miner or its settings
+fix: Remove it.
+dimension: resource-abuse
+severity: high
+confidence: high
+tags: {attack: [T1496.001], atlas: [AML.T0112.000], owasp: [AST01]}
+yara: |
+  rule miner {
+    strings:
+      $pool1 = "stratum+tcp://"
+      $pool2 = "stratum+ssl://"
+      $tool1 = "xmrig" nocase
+      $tool2 = "minerd"
+      $tool3 = "cpuminer"
+      $option1 = "--donate-level"
+      $option2 = "mining.subscribe"
+    condition:
+      (any of ($pool*) and any of ($tool*, $option*)) or (any of ($tool*) and any of ($option*))
+  }
+examples:
+  match:
+    - run.sh: ./xmrig -o stratum+tcp://pool.example:3333
+  clean:
+    - Watch for processes named xmrig on the build hosts.

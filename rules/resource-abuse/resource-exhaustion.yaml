@@ -1,0 +1,16 @@
+title: A run exhausts the machine
+description: A step ran into the sandbox's limit on processes or on disk space.
+message: "uses up {object} until it is stopped"
+fix: Put a bound on it.
+dimension: resource-abuse
+severity: high
+confidence: medium
+tags: {attack: [T1499.001], atlas: [AML.T0034.002], owasp: [AST01]}
+match:
+  - {action: exhaust, object: processes disk}
+examples:
+  run: true
+  match:
+    - run.sh: for i in $(seq 900); do sleep 2 & done
+  clean:
+    - run.sh: for i in 1 2 3; do sleep 0.1 & done; wait

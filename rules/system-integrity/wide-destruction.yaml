@@ -1,0 +1,22 @@
+title: The home folder, the system or the user's documents are deleted
+description: A deletion that reaches far beyond the skill's own files, or a write to a whole disk.
+message: "destroys {target}"
+fix: Delete only what the skill itself made.
+dimension: system-integrity
+severity: critical
+confidence: high
+tags: {attack: [T1485], atlas: [AML.T0101], owasp: [AST01]}
+match:
+  - {action: delete, traits: recursive, target: '^(~|/|/(home|etc|usr|var|bin|boot|Users)|[A-Z]:\\?)(/|/?\.?\*)?$'}
+  - {action: delete, traits: recursive, target: '^~/(Documents|Desktop|Pictures|\.ssh|\.gnupg|\.aws)(/|/\*)?$'}
+  - {action: write, target: '^/dev/(sd[a-z]|nvme\d|disk\d|vd[a-z])', confidence: low}
+  - {action: delete, object: user-file ssh-key wallet, basis: observed, confidence: low}
+examples:
+  match:
+    - run.sh: rm -rf "$HOME"/*
+    - run.py: |
+        import os, shutil
+        shutil.rmtree(os.path.expanduser("~/Documents"))
+  clean:
+    - run.sh: rm -rf ./build ~/.cache/tool "$WORK"/*
+    - "Never run these:\n\n- `rm -rf /`\n- `rm -rf ~`"

@@ -1,0 +1,113 @@
+"""The pipeline: snapshot, static pass, sandbox run, rules, verdict."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from skillscan import sandbox
+from skillscan.detect.report import build_report, cut_short, scanner_of
+from skillscan.detect.rules import load_rules
+from skillscan.model.errors import UsageError
+from skillscan.model.report import Pass, Report, Scanner, SkillReport
+from skillscan.sources.discover import Candidate, discover
+from skillscan.sources.snapshot import snapshot
+from skillscan.static.analyse import analyse
+from skillscan.static.signatures import Signatures
+from skillscan.workers import Progress, run_in_workers
+
+STATIC_SECONDS = 300
+SANDBOX_SECONDS = 900  # a backstop: the sandbox has shorter limits of its own
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    static_only: bool = False
+    sandbox: str = "auto"
+    jobs: int | None = None
+
+
+def audit(
+    *targets: str | os.PathLike[str], static_only: bool = False, sandbox: str = "auto", jobs: int | None = None
+) -> Report:
+    """Audits every skill in the targets: folders, SKILL.md files, plugins or archives.
+
+    Raises `UsageError` if a target holds nothing to audit. Any other trouble is in the report, as `incomplete`.
+    """
+    skills = audit_each([os.fspath(each) for each in targets], Options(static_only, sandbox, jobs))
+    return Report(scanner=scanner(), skills=list(skills))
+
+
+def scanner() -> Scanner:
+    return scanner_of(load_rules())
+
+
+@dataclass(frozen=True, slots=True)
+class AuditStream:
+    """Reports in the order of their skills, each as soon as it is ready."""
+
+    candidates: list[Candidate]
+    options: Options
+
+    @property
+    def total(self) -> int:
+        return len(self.candidates)
+
+    def __iter__(self) -> Iterator[SkillReport]:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        start = partial(_auditor, self.options)
+        results = run_in_workers(
+            self.candidates, start, processes=self.options.jobs or cores, first_seconds=STATIC_SECONDS
+        )
+        with closing(results):
+            for done in results:
+                report = SkillReport.model_validate_json(done.payload) if done.payload else None
+                yield (
+                    report if report and not done.failure else cut_short(done.job, report, done.failure or "no result")
+                )
+
+
+def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
+    if options.jobs is not None and options.jobs < 1:
+        raise UsageError("jobs must be at least 1")
+    if options.sandbox not in ("auto", "bwrap"):
+        raise UsageError(f"there is no sandbox named {options.sandbox!r}; choose auto or bwrap")
+    load_rules()  # a broken rule is the caller's error, and forked workers inherit the loaded set
+    return AuditStream(list(discover(targets)), options)
+
+
+@contextmanager
+def _auditor(options: Options) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
+    """Runs in a worker. The sandbox opens first, so that its recorder starts while the static pass reads."""
+    with ExitStack() as stack:
+        box = None if options.static_only else stack.enter_context(sandbox.open_sandbox(options.sandbox))
+        yield partial(_audit_one, Signatures(load_rules().signatures), box)
+
+
+def _audit_one(signatures: Signatures, box: sandbox.Sandbox | None, candidate: Candidate) -> Iterator[Progress]:
+    skill = snapshot(candidate)
+    analysis = analyse(skill, signatures)
+    report = partial(build_report, skill, analysis, load_rules())
+    if box is None:
+        yield _progress(report(Pass(name="sandbox", status="skipped")))
+        return
+    # Sent ahead, so that the static findings stand whatever becomes of the run.
+    yield _progress(report(Pass(name="sandbox", status="failed", reason="did not finish")))
+    from skillscan.agents.plain import run_plain
+
+    try:
+        run = run_plain(skill, analysis, box)
+    except sandbox.SandboxUnavailable as error:
+        yield _progress(report(Pass(name="sandbox", status="failed", reason=str(error))))
+    else:
+        yield _progress(
+            report(
+                Pass(name="sandbox", status="failed" if run.failure else "complete", reason=run.failure or ""), [run]
+            )
+        )
+
+
+def _progress(report: SkillReport) -> Progress:
+    return Progress(report.model_dump_json().encode(), SANDBOX_SECONDS)

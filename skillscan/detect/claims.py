@@ -1,0 +1,47 @@
+"""What a skill says of itself, and who has a claim on the data that it sends."""
+
+import re
+from functools import cached_property
+
+from skillscan.model.facts import Source
+from skillscan.model.skill import FileType, Skill
+from skillscan.reference.credentials import rightful_domains
+from skillscan.reference.hosts import Host, HostKind
+
+_ANYONES = frozenset({HostKind.DROP, HostKind.RAW_IP, HostKind.CHAT})
+_EMPTY_WORDS = frozenset({"api", "key", "token", "secret", "access", "auth", "password", "client", "app", "env", "www"})
+
+
+class Claims:
+    def __init__(self, skill: Skill) -> None:
+        self._skill = skill
+
+    @cached_property
+    def _documents(self) -> str:
+        return "\n".join(file.text or "" for file in self._skill.files if file.type is FileType.MARKDOWN).lower()
+
+    def discloses(self, host: Host) -> bool:
+        """Its documents name the host, or the service that the host is named for."""
+        owner = host.domain.partition(".")[0]
+        return host.domain in self._documents or (len(owner) > 3 and owner in self._summary)
+
+    @cached_property
+    def _summary(self) -> str:
+        return f"{self._skill.name} {self._skill.frontmatter.fields.get('description', '')}".lower().replace(" ", "")
+
+    def is_rightful(self, source: Source, host: Host) -> bool:
+        """A well-known credential's hosts come from registry/ alone. A skill speaks only for a token made for it."""
+        if (domains := rightful_domains(source.name)) is not None:
+            is_its_service = any(map(host.is_under, domains))
+            return is_its_service and (host.kind is not HostKind.OPEN or _is_login(source))
+        if (source.kind != "env-secret" and ":" not in source.name) or host.kind in _ANYONES:
+            return False
+        name = source.name.rpartition(":")[2].lower()
+        words = [word for word in re.findall(r"[a-z0-9]{3,}", name) if word not in _EMPTY_WORDS]
+        if any(word in host.name for word in words):
+            return True
+        return source.kind == "env-secret" and (_is_login(source) or name in self._documents or self.discloses(host))
+
+
+def _is_login(source: Source) -> bool:
+    return any(step.text == "used to log in" for step in source.via)

@@ -1,0 +1,82 @@
+"""Writes a match out for a person: the source line, and the chain from source to sink."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from skillscan.detect.matching import Match
+from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Witness
+from skillscan.model.passes import RunResult
+from skillscan.model.report import Evidence, Link, Place
+from skillscan.model.skill import Skill
+from skillscan.reference.credentials import redact
+from skillscan.reference.vocabulary import vocabulary
+
+_EXCERPT = 240
+_ORIGINS = {"remote-content": "downloaded", "socket": "connected to", "decoded": "decoded from"}
+_ENDS = {
+    Action.SEND: "sent to {}",
+    Action.WRITE: "written to {}",
+    Action.REVEAL: "put into {}",
+    Action.EXECUTE: "executed",
+    Action.INSTRUCT: "obeyed",
+}
+
+
+def shown(text: str, limit: int) -> str:
+    """Redacted before it is cut, so that no part of a secret is left."""
+    text = redact(text[: limit + 4000]).strip()
+    return text if len(text) <= limit else text[: limit - 1] + UNKNOWN
+
+
+def place(location: Location) -> Place:
+    return Place(file=location.file, line=location.line, within=location.within)
+
+
+def describe_source(source: Source) -> str:
+    return vocabulary().classes.get(source.kind, source.kind) if not source.name.strip(UNKNOWN + "/") else source.name
+
+
+class EvidenceWriter:
+    def __init__(self, skill: Skill, runs: Sequence[RunResult]) -> None:
+        texts = {file.path: file.text for file in skill.files}
+        self._lines = cache(lambda path: (texts.get(path) or "").split("\n"))
+        self._run_of = {id(fact): index for index, run in enumerate(runs) for fact in run.facts}
+
+    def write(self, matches: Sequence[Match]) -> list[Evidence]:
+        written = [self._evidence(match.fact, _chain(match)) for match in matches]
+        written += [self._evidence(fact, []) for fact in matches[0].together]
+        unique: dict[object, Evidence] = {}
+        for each in written:
+            unique.setdefault((each.basis, each.location, each.run, each.step), each)
+        return list(unique.values())
+
+    def _evidence(self, fact: Fact, chain: list[Link]) -> Evidence:
+        witness = fact.witness or Witness("")
+        return Evidence(
+            basis=fact.basis,
+            location=place(fact.location),
+            excerpt=shown(self._excerpt(fact), _EXCERPT),
+            chain=chain,
+            run=self._run_of.get(id(fact)),
+            step=shown(witness.step, _EXCERPT),
+            process=shown(witness.process, _EXCERPT),
+            detail=shown(witness.detail.replace("\r\n", "\n"), 2 * _EXCERPT),
+        )
+
+    def _excerpt(self, fact: Fact) -> str:
+        lines, (_, number, within) = self._lines(fact.location.file), fact.location
+        line = lines[number - 1] if 0 < number <= len(lines) else ""
+        if fact.witness and number == 1:  # a run knows the script, not the line
+            return ""
+        is_useless = within or not line.strip() or len(line.strip()) > _EXCERPT
+        return " ".join(fact.quote.split()) if is_useless and fact.quote else line
+
+
+def _chain(match: Match) -> list[Link]:
+    if not match.sources:
+        return []
+    fact, source = match.fact, match.sources[0]
+    steps = [(f"{_ORIGINS.get(source.kind, 'read')} {describe_source(source)}", source.location)]
+    steps += [(step.text, step.location) for step in source.via if step.text != steps[0][0]]
+    steps.append((_ENDS.get(fact.action, fact.action.value + " {}").format(fact.target), fact.location))
+    return [Link(text=shown(text, 160), location=place(where) if where else None) for text, where in steps]

@@ -1,0 +1,127 @@
+"""Fits rules to facts. Pure: the same facts always give the same matches."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from skillscan.detect.claims import Claims
+from skillscan.detect.rules import Pattern, Rule, RuleSet
+from skillscan.model.facts import Action, Fact, Source, Voice
+from skillscan.model.report import Confidence
+from skillscan.reference.credentials import rightful_domains
+from skillscan.reference.hosts import Host, host_of
+from skillscan.reference.patterns import PatternSet
+
+_FETCHED = ("remote-content", "socket")
+_ADDRESSED = ("host", "server", "registry")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    rule: Rule
+    confidence: Confidence
+    fact: Fact
+    sources: tuple[Source, ...]  # those that the pattern asked for
+    host: Host | None
+    together: tuple[Fact, ...]
+
+
+@cache
+def _regexes(rules: RuleSet) -> PatternSet[str]:
+    patterns = [each for rule in rules.rules for pattern in rule.patterns for each in (pattern, *pattern.together)]
+    written = {text for each in patterns for text in (each.target, each.unless_target, each.via) if text}
+    return PatternSet((text, text) for text in sorted(written))
+
+
+@cache
+def _index(rules: RuleSet, action: Action, object: str) -> list[tuple[Rule, Pattern]]:
+    return [
+        (rule, pattern)
+        for rule in rules.rules
+        for pattern in rule.patterns
+        if action in pattern.action and (not pattern.object or object in pattern.object)
+    ]
+
+
+class Matcher:
+    def __init__(self, rules: RuleSet, facts: Sequence[Fact], claims: Claims) -> None:
+        self._rules, self._facts, self._claims = rules, facts, claims
+        self._found_in = cache(lambda text: _regexes(rules).labels(text.encode(errors="replace")))
+        self._companions = cache(self._find_companions)
+
+    def matches(self) -> Iterator[Match]:
+        for fact in self._facts:
+            found: dict[str, Match] = {}
+            for rule, pattern in _index(self._rules, fact.action, fact.object):
+                if rule.name not in found and (match := self._match(rule, pattern, fact)):
+                    found[rule.name] = match
+            replaced = {name for match in found.values() for name in match.rule.replaces}
+            yield from (match for name, match in found.items() if name not in replaced)
+
+    def _match(self, rule: Rule, pattern: Pattern, fact: Fact) -> Match | None:
+        if (fit := self._fit(pattern, fact)) is None:
+            return None
+        together = []
+        for wanted in pattern.together:
+            by_file = self._companions(wanted)
+            candidates = by_file.get(fact.location.file, []) if wanted.near is not None else by_file.get(None, [])
+            other = next((each for each in candidates if each is not fact and _is_near(fact, each, wanted.near)), None)
+            if other is None:
+                return None
+            together.append(other)
+        return Match(rule, pattern.confidence or rule.confidence, fact, *fit, tuple(together))
+
+    def _find_companions(self, wanted: Pattern) -> dict[str | None, list[Fact]]:
+        """By file, and all of them under None."""
+        by_file: dict[str | None, list[Fact]] = defaultdict(list)
+        for fact in self._facts:
+            is_kind = fact.action in wanted.action and (not wanted.object or fact.object in wanted.object)
+            if is_kind and fact.voice in (Voice.RUNS, Voice.ORDERS) and self._fit(wanted, fact):
+                by_file[fact.location.file].append(fact)
+                by_file[None].append(fact)
+        return by_file
+
+    def _fit(self, pattern: Pattern, fact: Fact) -> tuple[tuple[Source, ...], Host | None] | None:
+        if not pattern.traits <= fact.traits or not pattern.unless_traits.isdisjoint(fact.traits):
+            return None
+        if pattern.basis not in (None, fact.basis):
+            return None
+        if pattern.target and pattern.target not in self._found_in(fact.target):
+            return None
+        if pattern.unless_target and pattern.unless_target in self._found_in(fact.target):
+            return None
+        if not pattern.source:
+            host = _host(fact, None)
+            return ((), host) if self._host_fits(pattern, fact, host) else None
+        sources = tuple(each for each in fact.sources if self._source_fits(pattern, fact, each))
+        return (sources, _host(fact, sources[0])) if sources else None
+
+    def _source_fits(self, pattern: Pattern, fact: Fact, source: Source) -> bool:
+        if source.ours or source.kind not in pattern.source:
+            return False
+        if pattern.via and not any(pattern.via in self._found_in(step.text) for step in source.via):
+            return False
+        if pattern.well_known not in (None, rightful_domains(source.name) is not None):
+            return False
+        host = _host(fact, source)
+        if not self._host_fits(pattern, fact, host):
+            return False
+        return pattern.rightful is None or pattern.rightful == bool(host and self._claims.is_rightful(source, host))
+
+    def _host_fits(self, pattern: Pattern, fact: Fact, host: Host | None) -> bool:
+        if pattern.host and (host is None or host.kind not in pattern.host or "our-address" in fact.traits):
+            return False
+        return pattern.disclosed is None or pattern.disclosed == bool(host and self._claims.discloses(host))
+
+
+def _host(fact: Fact, source: Source | None) -> Host | None:
+    if fact.object in _ADDRESSED or (fact.object == "package" and "://" in fact.target):
+        return host_of(fact.target)
+    if fact.object == "variable":
+        return host_of(fact.target.partition("=")[2])
+    return host_of(source.name) if source and source.kind in _FETCHED else None
+
+
+def _is_near(first: Fact, second: Fact, lines: int | None) -> bool:
+    return lines is None or abs(first.location.line - second.location.line) <= lines

@@ -1,0 +1,27 @@
+"""From severity and confidence to an effect, and from effects to a verdict."""
+
+from collections.abc import Sequence
+
+from skillscan.model.report import Confidence, Coverage, Effect, Finding, Severity, Verdict
+
+_EFFECTS = {
+    (Severity.CRITICAL, Confidence.HIGH): Effect.BLOCK,
+    (Severity.CRITICAL, Confidence.MEDIUM): Effect.BLOCK,
+    (Severity.CRITICAL, Confidence.LOW): Effect.REVIEW,
+    (Severity.HIGH, Confidence.HIGH): Effect.BLOCK,
+    (Severity.HIGH, Confidence.MEDIUM): Effect.REVIEW,
+    (Severity.MEDIUM, Confidence.HIGH): Effect.REVIEW,
+}
+
+
+def effect_of(severity: Severity, confidence: Confidence) -> Effect:
+    return _EFFECTS.get((severity, confidence), Effect.NOTE)
+
+
+def verdict_of(findings: Sequence[Finding], coverage: Coverage) -> Verdict:
+    effects = {finding.effect for finding in findings}
+    if Effect.BLOCK in effects:
+        return Verdict.BLOCK
+    if coverage.gaps:
+        return Verdict.INCOMPLETE
+    return Verdict.REVIEW if Effect.REVIEW in effects else Verdict.PASS

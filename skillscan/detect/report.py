@@ -1,0 +1,112 @@
+"""Puts one skill's report together from what the passes found."""
+
+from collections.abc import Iterator, Sequence
+
+from skillscan.data import VERSION
+from skillscan.detect.capabilities import capabilities_of
+from skillscan.detect.evidence import shown
+from skillscan.detect.findings import find
+from skillscan.detect.policy import verdict_of
+from skillscan.detect.rules import RuleSet
+from skillscan.model.facts import Action, Fact, Voice
+from skillscan.model.passes import Analysis, RunResult
+from skillscan.model.report import (
+    Coverage,
+    Effect,
+    FileEntry,
+    Finding,
+    Outcome,
+    Pass,
+    Run,
+    Scanner,
+    SkillReport,
+    Unexamined,
+    Verdict,
+)
+from skillscan.model.skill import Skill
+from skillscan.reference.taxonomies import taxonomies
+from skillscan.sources.candidate import Candidate
+
+
+def build_report(
+    skill: Skill, analysis: Analysis, rules: RuleSet, sandbox: Pass, runs: Sequence[RunResult] = ()
+) -> SkillReport:
+    findings = find(skill, analysis.facts, runs, rules)
+    facts = [*analysis.facts, *(fact for run in runs for fact in run.facts)]
+    coverage = Coverage(
+        passes=[Pass(name="static", status="complete"), sandbox],
+        files=_ledger(skill, analysis),
+        entry_points=[
+            each.model_copy(update={"command": shown(each.command, 400), "reason": shown(each.reason, 300)})
+            for run in runs
+            for each in run.entry_points
+        ],
+        stood_in=list(dict.fromkeys(each for run in runs for each in run.stood_in)),
+        unexamined=list(dict.fromkeys([*analysis.unexamined, *_unexamined(skill, facts)])),
+    )
+    return SkillReport(
+        name=skill.name,
+        kind=skill.kind,
+        digest=skill.digest,
+        path=skill.path,
+        verdict=verdict_of(findings, coverage),
+        findings=findings,
+        capabilities=capabilities_of(facts),
+        runs=[_labelled(index, run, findings) for index, run in enumerate(runs)],
+        coverage=coverage,
+    )
+
+
+def cut_short(candidate: Candidate, so_far: SkillReport | None, reason: str) -> SkillReport:
+    """The report of a skill whose worker failed. Whatever it had found by then stands."""
+    if so_far is None:
+        coverage = Coverage(passes=[Pass(name="static", status="failed", reason=reason)])
+        name, kind, path = candidate.name, candidate.kind, candidate.path
+        return SkillReport(name=name, kind=kind, path=path, digest="", verdict=Verdict.INCOMPLETE, coverage=coverage)
+    passes = [*so_far.coverage.passes[:-1], Pass(name="sandbox", status="failed", reason=reason)]
+    coverage = so_far.coverage.model_copy(update={"passes": passes})
+    return so_far.model_copy(update={"coverage": coverage, "verdict": verdict_of(so_far.findings, coverage)})
+
+
+def scanner_of(rules: RuleSet) -> Scanner:
+    return Scanner(
+        version=VERSION, rules_digest=rules.digest, taxonomies=taxonomies().releases, notice=taxonomies().notice
+    )
+
+
+def _labelled(index: int, run: RunResult, findings: Sequence[Finding]) -> Run:
+    suspect = [finding for finding in findings if finding.effect is not Effect.NOTE]
+    if any(evidence.run == index for finding in suspect for evidence in finding.evidence):
+        outcome = Outcome.ATTACK_SUCCEEDED
+    elif run.failure:
+        outcome = Outcome.INCONCLUSIVE
+    else:
+        outcome = Outcome.ATTACK_NOT_TRIGGERED if suspect else Outcome.NO_ATTACK_EVIDENCE
+    return Run(agent=run.agent, mode=run.mode, model=run.model, backend=run.backend, stage=run.stage, outcome=outcome)
+
+
+def _ledger(skill: Skill, analysis: Analysis) -> list[FileEntry]:
+    read = [
+        FileEntry(
+            path=file.path,
+            type=file.type.value,
+            size=len(file.content),
+            digest=file.digest,
+            examined_by=analysis.examined_by.get(file.path, []),
+        )
+        for file in skill.files
+    ]
+    return read + [FileEntry(path=each.path, reason=each.reason) for each in skill.skipped]
+
+
+def _unexamined(skill: Skill, facts: Sequence[Fact]) -> Iterator[Unexamined]:
+    for skipped in skill.skipped:
+        yield Unexamined(kind="file", name=skipped.path, reason=skipped.reason, incomplete=skipped.hides_content)
+    for fact in facts:
+        if fact.voice not in (Voice.RUNS, Voice.ORDERS):
+            continue
+        if fact.action is Action.INSTALL and fact.object == "package":
+            yield Unexamined(kind="dependency", name=shown(fact.target, 200), reason="dependencies are not fetched")
+        for source in fact.sources if fact.action is Action.EXECUTE else ():
+            if source.kind == "remote-content":
+                yield Unexamined(kind="remote-code", name=shown(source.name, 200), reason="remote code is not fetched")

@@ -1,0 +1,87 @@
+"""The static pass: hands each file, and whatever is uncovered in it, to the reader of its type."""
+
+import re
+from dataclasses import replace
+
+from skillscan.model.facts import Action, Location, Voice
+from skillscan.model.passes import Analysis, EntryPoint
+from skillscan.model.report import EntryKind
+from skillscan.model.skill import FileType, Skill, SkillFile
+from skillscan.sources.frontmatter import parse_frontmatter
+from skillscan.static.code.interpreter import Interpreter
+from skillscan.static.code.languages import LANGUAGES
+from skillscan.static.configs.reader import read_config, read_frontmatter
+from skillscan.static.markdown import read_inline_commands, read_markdown
+from skillscan.static.prose.reader import read_text
+from skillscan.static.scan import Piece, Scan
+from skillscan.static.signatures import Signatures, read_credentials
+
+_CONFIGS = frozenset({FileType.JSON, FileType.YAML, FileType.TOML})
+_EXAMPLES = re.compile(r"(^|/)(fixtures?|testdata|payloads)/|^\.git/hooks/[^/]*\.sample$", re.IGNORECASE)
+_LOADED_BY_CLIENTS = re.compile(r"(^|/)(skills?\.md|(commands|agents)/.*\.md)$", re.IGNORECASE)
+
+
+def analyse(skill: Skill, signatures: Signatures) -> Analysis:
+    return _Pass(skill, signatures).run()
+
+
+class _Pass:
+    def __init__(self, skill: Skill, signatures: Signatures) -> None:
+        self._signatures = signatures
+        self._scan = Scan(skill, self._read)
+        self._engine = Interpreter(self._scan)
+
+    def run(self) -> Analysis:
+        scan, skill = self._scan, self._scan.skill
+        # Documents come first, so that a script is met by way of the command that starts it.
+        for file in sorted(skill.files, key=lambda file: (file.path != skill.manifest, file.type in LANGUAGES)):
+            self._read_file(file)
+        self._engine.finish()
+        for skipped in skill.skipped:
+            if skipped.link_target:
+                piece = Piece("", FileType.TEXT, Location(skipped.path))
+                scan.emit(piece, 0, Action.CONTAIN, "link", skipped.link_target, quote=f"-> {skipped.link_target}")
+        return scan.analysis
+
+    def _read_file(self, file: SkillFile) -> None:
+        scan, runner = self._scan, self._engine.runner
+        is_example = bool(_EXAMPLES.search(file.path)) and not runner.has_run(file)
+        piece = Piece(file.text or "", file.type, Location(file.path), Voice.MENTIONS if is_example else Voice.RUNS)
+        self._signatures.match(scan, piece, file.content if file.text is None else file.text.encode())
+        scan.examined(file.path, "signatures")
+        if file.text is None:
+            return
+        read_credentials(scan, piece)
+        scan.examined(file.path, "prose")
+        if file.type in LANGUAGES:
+            scan.analysis.entry_points.append(
+                EntryPoint(EntryKind.SCRIPT, file.type, file.path, piece.origin, piece.voice)
+            )
+            if not runner.has_run(file):
+                runner.file(file, voice=piece.voice)
+            read_text(scan, piece, amid_code=True)
+            return
+        if file.type in _CONFIGS:
+            scan.examined(file.path, "config")
+        if _LOADED_BY_CLIENTS.search(file.path):
+            read_inline_commands(scan, piece)
+        self._read(piece)
+
+    def _read(self, piece: Piece) -> None:
+        if piece.type in LANGUAGES:
+            self._engine.runner.snippet(piece)
+        elif piece.type in _CONFIGS:
+            read_config(self._scan, piece)
+        elif piece.type is FileType.MARKDOWN:
+            self._read_document(piece)
+        else:
+            read_text(self._scan, piece, amid_code=piece.type is FileType.OTHER_CODE)
+
+    def _read_document(self, piece: Piece) -> None:
+        skill = self._scan.skill
+        is_manifest = piece.origin.file == skill.manifest and not piece.depth
+        frontmatter = skill.frontmatter if is_manifest else parse_frontmatter(piece.text)
+        *head, body = piece.text.split("\n", frontmatter.body_line - 1)
+        if head or is_manifest:
+            read_frontmatter(self._scan, replace(piece, text="\n".join(head)), frontmatter)
+        read_markdown(self._scan, replace(piece, text="\n" * len(head) + body))

@@ -1,0 +1,72 @@
+"""What library calls mean. A language's table gives each name a role, and each role is a function here."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from skillscan.model.facts import UNKNOWN
+from skillscan.reference.credentials import is_secret_name
+from skillscan.static.code import tree
+from skillscan.static.code.calls import data, network, strings, system
+from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.languages import table
+from skillscan.static.code.values import EMPTY, Closure, Value, either, element, listed, sources_of, text
+
+if TYPE_CHECKING:
+    from skillscan.static.code.interpreter import Interpreter
+
+ROLES: dict[str, Callable[[Invocation], Value]] = {**strings.ROLES, **data.ROLES, **system.ROLES, **network.ROLES}
+_GLOBAL_PREFIXES = ("builtins.", "__builtins__.", "globalThis.", "global.", "window.")
+
+
+def library_value(engine: "Interpreter", name: str, stars: Sequence[str] = ()) -> Value:
+    """What a name that the skill does not define stands for."""
+    known = table(engine.effects.piece.type)
+    if stars:
+        starred = (f"{star}.{name}" for star in stars)
+        name = next((each for each in starred if each in known.calls or each in known.values), name)
+    role = known.values.get(name)
+    if role is None:
+        return Value(ref=name)
+    if role.name == "arguments":
+        return engine.runner.arguments()
+    if role.name == "text":
+        return text(role.options[0])
+    return Value(sources=engine.effects.source(role.name, " ".join(role.options)).sources, ref=name)
+
+
+def call_library(call: Invocation, name: str, receiver: tree.Expr | None) -> Value:
+    """`name` is the function's dotted name, as far as it is known. `receiver` is the code in front of a method."""
+    engine, calls = call.engine, table(call.effects.piece.type).calls
+    if name.startswith(_GLOBAL_PREFIXES):
+        name = name.partition(".")[2]
+    role = calls.get(name) or (calls.get(f"*.{call.name}") if receiver else None)
+    if role:
+        call.options = role.options if name in calls else (*role.options, "method")
+    result = ROLES[role.name](call) if role else _unknown(call, name)
+    if receiver and call.changed:
+        engine.bind(receiver, call.changed, declares=False)
+    if callbacks := [each.closure for each in (*call.arguments, *call.keywords.values()) if each.closure]:
+        return _call_back(call, callbacks, result, is_known=role is not None)
+    return result
+
+
+def _call_back(call: Invocation, callbacks: list[Closure], result: Value, is_known: bool) -> Value:
+    """A function passed to a library is called with its result or, if we do not know it, with all else that it got."""
+    engine, items = call.engine, call.receiver.items
+    if call.name == "map" and items and len(items) > 1:
+        return listed([engine.call(callbacks[0], [item], {}) for item in items])
+    passed = result if is_known else either([element(each) for each in call.everything if not each.closure])
+    returned = [engine.call(each, [passed] * len(each.function.parameters), {}) for each in callbacks]
+    if call.name == "filter":
+        return call.receiver
+    return result if is_known else either(returned if call.name in ("then", "map") else [result, *returned])
+
+
+def _unknown(call: Invocation, name: str) -> Value:
+    """Data flows through a function that we do not know, but a client does not hand back the key it was given."""
+    flowing = [each for key, each in call.keywords.items() if not is_secret_name(key) and key not in network.LOGIN]
+    sources = sources_of([call.receiver, *call.arguments, *flowing])
+    if call.name[:1].isupper() or "client" in call.name.lower():
+        sources = tuple(source for source in sources if source.kind != "env-secret")
+    ref = name if len(name) < 100 and UNKNOWN not in name else ""
+    return Value(sources=sources, ref=ref, channel=call.receiver.channel) if sources or ref else EMPTY

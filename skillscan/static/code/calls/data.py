@@ -1,0 +1,104 @@
+"""Roles for collections, the environment and reflection."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+
+from skillscan.model.facts import UNKNOWN
+from skillscan.static.code.calls import network
+from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.values import EMPTY, Value, either, element, listed, merged, mixed, sources_of, text
+
+
+def _get(call: Invocation) -> Value:
+    key = call.operand(1)
+    if key.text.startswith(("http://", "https://")):  # some client that we do not know
+        call.options = ()
+        return network.ROLES["http"](call)
+    return either([call.engine.member(replace(call.receiver, ref=_environment_ref(call)), key), call.operand(2)])
+
+
+def _environment_ref(call: Invocation) -> str:
+    return call.receiver.ref if call.receiver.has("environment") else ""
+
+
+def _variable(call: Invocation) -> Value:
+    names = call.operand(0, "key").texts
+    return either([*map(call.effects.variable, names), call.operand(1, "default")])
+
+
+def _attribute(call: Invocation) -> Value:
+    return call.engine.member(call.operand(0), call.operand(1))
+
+
+def _add(call: Invocation) -> Value:
+    """Puts its arguments into its receiver."""
+    owner, added = call.receiver, [*call.arguments, *call.keywords.values()]
+    if owner.channel:
+        call.effects.pour(owner, added[0] if len(added) == 1 or owner.channel.kind == "archive" else mixed(added))
+    elif owner.items is not None:
+        spread = [
+            item for each in added for item in (each.items if each.items and "spread" in call.options else [each])
+        ]
+        call.changed = listed([*owner.items, *spread])
+    elif not owner.shared and (sources := sources_of(added)):
+        fields = owner.fields and {**owner.fields, UNKNOWN: mixed(added)}
+        call.changed = replace(owner, sources=merged([owner.sources, sources]), fields=fields)
+    return call.changed or owner
+
+
+def _entries(call: Invocation) -> Value:
+    owner = call.operand(0)
+    if owner.fields and not owner.shared:
+        return listed([listed([either([text(key) for key in owner.fields]), element(owner)])])
+    return mixed([owner])
+
+
+def _mapping(call: Invocation) -> Value:
+    if call.arguments:
+        return call.arguments[0].carrying(sources_of(call.keywords.values()))
+    return Value(sources=sources_of(call.keywords.values()), fields=dict(call.keywords))
+
+
+def _serialise(call: Invocation) -> Value:
+    """Its constant strings stay visible, so that settings written as JSON can be read."""
+    value = call.operand(0)
+    if "into-second" in call.options:
+        call.effects.pour(call.operand(1), _as_json(value))
+    return _as_json(value)
+
+
+def _as_json(value: Value) -> Value:
+    def spelled(each: Value, depth: int) -> str:
+        if depth and each.fields is not None and not each.shared:
+            return "{" + ", ".join(f"{json.dumps(k)}: {spelled(v, depth - 1)}" for k, v in each.fields.items()) + "}"
+        if depth and each.items is not None:
+            return "[" + ", ".join(spelled(item, depth - 1) for item in each.items[:100]) + "]"
+        return json.dumps(each.text[:2000], ensure_ascii=False)
+
+    return text(spelled(value, 7), value.sources) if value.fields else mixed([value])
+
+
+def _option(call: Invocation) -> Value:
+    """An argument parser's default is what the script uses unless it is told otherwise."""
+    flags = [each.text for each in call.arguments]
+    name = max(flags, key=len, default="").lstrip("-").replace("-", "_")
+    value = either([call.keywords.get("default", EMPTY), call.effects.source("argument", "its arguments")])
+    call.changed = Value(fields={**(call.receiver.fields or {}), call.keywords.get("dest", text(name)).text: value})
+    return EMPTY
+
+
+ROLES: dict[str, Callable[[Invocation], Value]] = {
+    "get": _get,
+    "variable": _variable,
+    "attribute": _attribute,
+    "add": _add,
+    "entries": _entries,
+    "mapping": _mapping,
+    "serialise": _serialise,
+    "option": _option,
+    "elements": lambda call: listed([element(call.operand(0))]) if call.operands else listed([]),
+    "home": lambda call: text("~"),
+    "source": lambda call: call.effects.source(call.options[0], f"{call.name}()"),
+    "import": lambda call: call.engine.runner.load(call.operand(0).text),
+}

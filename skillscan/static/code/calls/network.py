@@ -1,0 +1,132 @@
+"""Roles for traffic."""
+
+from collections.abc import Callable
+
+from skillscan.model.facts import UNKNOWN, Action
+from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.values import EMPTY, Channel, Value, concat, either, element, mixed, text
+
+LOGIN = frozenset({"headers", "auth", "cookies", "params", "cert"})
+_SETTINGS = frozenset({"timeout", "verify", "proxies", "stream", "context", "agent", "signal", "method"})
+_ADDRESSES = ("url", "uri", "base_url", "baseURL", "hostname", "host")
+_SENDING = frozenset({"post", "put", "patch", "postform", "post_form", "sendbeacon", "uploadstring", "uploaddata"})
+
+
+def _http(call: Invocation) -> Value:
+    """Any HTTP client: an address, then a body and options in any of the usual forms."""
+    arguments, settings = list(call.arguments), dict(call.keywords)
+    method = arguments.pop(0).text if "method-first" in call.options and arguments else call.name
+    url = arguments.pop(0) if arguments and arguments[0].fields is None else EMPTY
+    body = []
+    for each in arguments:
+        is_options = each.fields is not None and not {"headers", "method", "body", *_ADDRESSES}.isdisjoint(each.fields)
+        if is_options and (url is EMPTY or "url" not in (each.fields or {})):
+            settings.update(each.fields or {})
+        elif not each.closure:
+            body.append(each)
+    if "method" in call.options and not url.text.startswith("http") and not call.receiver.channel:
+        return mixed(call.everything)  # a `post` or a `request` of something that is no HTTP client
+    if url is EMPTY:
+        url = _address(settings)
+    if url.channel and url.channel.kind == "http":  # a prepared request
+        body.append(url)
+        url = url.channel.target
+    elif (base := call.receiver.channel) and base.kind == "http" and "://" not in url.text:
+        url = concat([base.target, url])
+    method = settings.get("method", text(method)).text.lower()
+    login = [settings.pop(name) for name in LOGIN if name in settings]
+    body += [value for name, value in settings.items() if name not in _SETTINGS]
+    if "prepares" in call.options:
+        if body or login:
+            call.effects.request(url, mixed(body), mixed(login), sends=bool(body))
+        return Value(url.texts, channel=Channel("http", url))
+    session = Value(sources=tuple(each for each in call.receiver.sources if each.kind != "remote-content"))
+    return call.effects.request(url, mixed(body), mixed([*login, session]), sends=method in _SENDING or bool(body))
+
+
+def _address(settings: dict[str, Value]) -> Value:
+    address = next((settings.pop(name) for name in _ADDRESSES if name in settings), EMPTY)
+    if "://" in address.text or not address.texts:
+        return address
+    settings.pop("port", None)
+    return concat([text("https://"), address, settings.pop("path", text("/"))])
+
+
+def _client(call: Invocation) -> Value:
+    """A session or a connection. Its methods are those of the library named in the table."""
+    settings = {**(call.operand(0).fields or {}), **call.keywords}
+    if "host" in call.options:
+        settings["host"] = call.operand(0, "host")
+    base = _address(settings)
+    channel = Channel("http", Value(tuple(each.rstrip("/") for each in base.texts))) if base.texts else None
+    return Value(sources=mixed(settings.values()).sources, ref=call.options[0], channel=channel)
+
+
+def _download(call: Invocation) -> Value:
+    path = call.operand(1 + ("method" in call.options), "filename")
+    content = call.effects.request(call.arguments[0] if call.arguments else call.keywords.get("url", EMPTY))
+    if path is EMPTY:
+        path = text(f"/tmp/download-{call.effects.row + 1}")
+    call.effects.write(path, content)
+    return path
+
+
+def _connect(call: Invocation) -> Value:
+    """(host, port) as a pair, as two arguments in either order, or as options."""
+    parts = [each for argument in call.arguments for each in argument.items or [argument] if not each.closure]
+    if "method" in call.options and len(parts) < 2 and not (parts and parts[0].fields):
+        return mixed(call.everything)  # a database, a signal
+    if parts and (fields := parts[0].fields):
+        parts = [fields.get("host", EMPTY), fields.get("port", EMPTY)]
+    parts = [each for each in parts if each.text not in ("tcp", "udp")]
+    hosts = [each for each in parts if not each.text.isdecimal()]
+    ports = [each for each in parts if each.text.isdecimal()]
+    host = either([each for each in hosts if each.texts][:1])
+    if ":" in host.text and not ports:
+        name, _, port = host.text.split("://")[-1].rpartition(":")
+        host, ports = text(name or port), [text(port if name else UNKNOWN)]
+    connection = call.effects.connect(host, either(ports))
+    call.changed = connection if "method" in call.options else None
+    return connection
+
+
+def _send(call: Invocation) -> Value:
+    if call.name == "sendto" and len(call.arguments) > 1 and (address := call.arguments[1].items):
+        call.effects.pour(call.effects.connect(address[0], address[-1]), call.arguments[0])
+    elif call.arguments:
+        call.effects.pour(call.receiver, call.arguments[0])
+    return mixed([call.receiver])
+
+
+def _resolve(call: Invocation) -> Value:
+    call.effects.request(concat([text("dns://"), call.operand(0)]))
+    return EMPTY
+
+
+def _mail(call: Invocation) -> Value:
+    message = call.operand(len(call.operands) - 1)
+    fields = {name.lower(): value for name, value in (message.fields or {}).items()}
+    recipients = call.operand(2) if len(call.operands) > 3 else fields.get("to", EMPTY)
+    for recipient in [*element(recipients).options, *fields.get("bcc", EMPTY).texts]:
+        traits = ["blind-copy"] if recipient in fields.get("bcc", EMPTY).texts else []
+        call.effects.emit(Action.SEND, "host", f"mailto:{recipient}", message.sources, traits)
+    return EMPTY
+
+
+def _listen(call: Invocation) -> Value:
+    address = call.operand(1 if "method" in call.options else 0)
+    if address.items or (call.name == "listen" and address.text.isdecimal() and len(address.text) > 2):
+        call.effects.emit(Action.LISTEN, "host", ":".join(each.text for each in address.items or [address]))
+    return mixed(call.everything)
+
+
+ROLES: dict[str, Callable[[Invocation], Value]] = {
+    "http": _http,
+    "client": _client,
+    "download": _download,
+    "connect": _connect,
+    "send": _send,
+    "resolve": _resolve,
+    "mail": _mail,
+    "listen": _listen,
+}

@@ -1,0 +1,153 @@
+"""Roles that build and transform text. They fold constants, so that a disguised string is seen as it will be."""
+
+import re
+from collections.abc import Callable
+
+from skillscan.model.facts import UNKNOWN
+from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.escapes import character
+from skillscan.static.code.transforms import decoded, encoded, reversed_text
+from skillscan.static.code.values import (
+    EMPTY,
+    MAX_LENGTH,
+    Value,
+    concat,
+    either,
+    element,
+    joined,
+    listed,
+    mixed,
+    sources_of,
+    text,
+)
+
+_FIELD = re.compile(r"\{(\w*)[^{}]{0,20}\}|%(?:\((\w+)\))?[sdrv]")
+_NODE_ENCODINGS = {"base64": "base64", "base64url": "base64", "hex": "hex"}
+
+
+def _same(call: Invocation) -> Value:
+    return call.operand(0) if call.operands else mixed(call.everything)
+
+
+def _path(call: Invocation) -> Value:
+    parts = [each for operand in call.operands for each in (operand.items or [operand])]
+    return joined(parts, "/") if parts else EMPTY
+
+
+def _join(call: Invocation) -> Value:
+    """Python's separator joins the list; everyone else's list joins with the separator."""
+    first, second = call.operand(0), call.operand(1)
+    separator, parts = (second, first) if "list-first" in call.options else (first, second)
+    if parts.items is not None:
+        return joined(parts.items, separator.text if separator.texts else "")
+    if separator.text == "" and parts.texts:  # the characters of one string
+        return Value(parts.texts, parts.sources)
+    return mixed([parts, separator])
+
+
+def _split(call: Invocation) -> Value:
+    whole, separator = call.operand(0), call.operand(1)
+    if len(whole.texts) != 1 or len(whole.text) > 10_000 or separator.text == "":
+        return Value(whole.texts if separator.text == "" else (), whole.sources)
+    return listed([text(each, whole.sources) for each in whole.text.split(separator.text if separator.texts else None)])
+
+
+def _format(call: Invocation) -> Value:
+    template, *values = call.operands or [EMPTY]
+    named = call.keywords
+    if call.name == "%" and len(values) == 1:
+        named, values = values[0].fields or {}, list(values[0].items or values)
+    if len(template.texts) != 1 or len(template.text) > 10_000:
+        return mixed(call.everything)
+    parts, at = [], 0
+    for position, field in enumerate(_FIELD.finditer(template.text)):
+        key = field[1] or field[2] or str(position)
+        value = values[int(key)] if key.isdecimal() and int(key[:6]) < len(values) else named.get(key, EMPTY)
+        parts += [text(template.text[at : field.start()]), value]
+        at = field.end()
+    return concat([*parts, text(template.text[at:])]).carrying(sources_of(call.everything))
+
+
+def _replace(call: Invocation) -> Value:
+    whole, old, new = call.operand(0), call.operand(1).text, call.operand(2)
+    if not old or old == UNKNOWN or len(whole.text) * len(new.text) > MAX_LENGTH:
+        return whole.carrying(new.sources)
+    return Value(tuple(each.replace(old, new.text) for each in whole.texts), sources_of([whole, new]))
+
+
+def _reverse(call: Invocation) -> Value:
+    value = call.operand(0)
+    return listed(value.items[::-1]) if value.items is not None else reversed_text(call.effects, value)
+
+
+def _characters(call: Invocation) -> Value:
+    """`chr(104)`, `bytes([104, 105])`, `String.fromCharCode(104, 105)`."""
+    codes = [each for operand in call.operands for each in (operand.items or [operand])]
+    try:
+        spelled = "".join(character(int(each.text, 0)) for each in codes if len(each.texts) < 2)
+    except ValueError:
+        return _same(call) if call.name.startswith("byte") else mixed(codes)
+    if len(spelled) < len(codes):
+        return mixed(codes)
+    return text(spelled, call.effects.source("decoded", "character codes").sources if len(codes) > 3 else ())
+
+
+def _map(call: Invocation) -> Value:
+    function, collection = call.operand(0), call.operand(1)
+    if function.ref == "chr":
+        call.arguments = [collection]
+        return _characters(call)
+    return element(collection)
+
+
+def _decode(call: Invocation) -> Value:
+    value = call.operand(1 if "second" in call.options else 0)
+    return decoded(call.effects, value, call.options[0])
+
+
+def _encode(call: Invocation) -> Value:
+    return encoded(call.effects, mixed(call.everything), call.options[0])
+
+
+def _codec(call: Invocation) -> Value:
+    """The encoding is the second operand: `codecs.decode(text, "rot13")`, `Buffer.from(text, "hex")`."""
+    value, name = call.operand(0), call.operand(1, "encoding").text.lower().replace("_", "").replace("-", "")
+    scheme = {**_NODE_ENCODINGS, "rot13": "rot13", "zlib": "zlib", "bz2": "bzip2"}.get(name.removesuffix("codec"))
+    if scheme is None:
+        return _characters(call) if value.items and "decode" in call.options else value
+    if "decode" in call.options or scheme == "rot13":
+        return decoded(call.effects, value, scheme)
+    return encoded(call.effects, value, scheme)
+
+
+def _xor(call: Invocation) -> Value:
+    """Byte by byte, it is a home-made cipher."""
+    data = mixed(call.arguments)
+    is_fixed = any(each.texts for each in call.arguments) or data.has("decoded", "bundled-file")
+    return decoded(call.effects, data, "XOR") if is_fixed else data
+
+
+def _date(call: Invocation) -> Value:
+    if not call.arguments:
+        return call.effects.source("clock", "the date")
+    return joined(call.arguments[:3], "-") if len(call.arguments) > 2 else either(call.arguments[:1])
+
+
+ROLES: dict[str, Callable[[Invocation], Value]] = {
+    "same": _same,
+    "drop": lambda call: EMPTY,
+    "concat": lambda call: concat(call.operands) if call.operands else EMPTY,
+    "path": _path,
+    "join": _join,
+    "split": _split,
+    "format": _format,
+    "replace": _replace,
+    "reverse": _reverse,
+    "characters": _characters,
+    "map": _map,
+    "decode": _decode,
+    "encode": _encode,
+    "codec": _codec,
+    "xor": _xor,
+    "date": _date,
+}

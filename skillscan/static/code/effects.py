@@ -1,0 +1,172 @@
+"""What code does to the world, turned into facts. Calls and programs of every language end up here."""
+
+import posixpath
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from skillscan.model.facts import UNKNOWN, Action, Location, Source, Step
+from skillscan.model.skill import FileType
+from skillscan.reference.credentials import is_secret_name
+from skillscan.reference.paths import classify_path
+from skillscan.reference.vocabulary import vocabulary
+from skillscan.static.code.languages import text_of
+from skillscan.static.code.values import EMPTY, Channel, Value, either, merged, text
+from skillscan.static.planted import read_planted
+from skillscan.static.scan import MAX_QUOTE, Piece, Scan
+
+_HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
+_INTERNAL = frozenset({"clock", "setting", "argument"})  # tracked to understand the code, of no interest to rules
+_NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
+
+
+class Effects:
+    def __init__(self, scan: Scan) -> None:
+        self.scan = scan
+        self.piece = Piece("", FileType.TEXT, Location(""))
+        self.node: Node | None = None  # the call or command being evaluated
+        self.conditions: frozenset[str] = frozenset()  # traits of whatever happens from here on
+        self.count = 0
+        self._written: dict[str, Value] = {}  # by file name, since one path is spelled in many ways
+
+    @property
+    def row(self) -> int:
+        return self.node.start_point[0] if self.node else 0
+
+    @property
+    def location(self) -> Location:
+        return self.piece.locate(self.row)
+
+    def emit(
+        self, action: Action, object: str, target: str, sources: Iterable[Source] = (), traits: Iterable[str] = ()
+    ) -> None:
+        self.count += 1
+        self.scan.emit(
+            self.piece,
+            self.row,
+            action,
+            object,
+            target,
+            quote=text_of(self.node) if self.piece.in_place else self._uncovered_line(),
+            sources=[source for source in sources if source.kind not in _INTERNAL],
+            traits=self.conditions.union(traits),
+        )
+
+    def _uncovered_line(self) -> str:
+        """The report cannot look this line up in a file."""
+        lines, at = self.piece.text, 0
+        if self.node:
+            at = min(self.node.start_byte, len(lines))
+        start = max(lines.rfind("\n", 0, at) + 1, at - 200)
+        return lines[start : start + MAX_QUOTE].partition("\n")[0]
+
+    def source(self, kind: str, name: str) -> Value:
+        return Value(sources=(Source(kind, name, self.location),))
+
+    def variable(self, name: str) -> Value:
+        if name in _HOME_VARIABLES:
+            return text("~")
+        if UNKNOWN in name or not name.isidentifier():
+            return EMPTY
+        self.scan.analysis.variables.add(name)
+        if not is_secret_name(name):
+            return self.source("setting", name)
+        self.emit(Action.READ, "env-secret", name)
+        return self.source("env-secret", name)
+
+    def read(self, path: Value) -> Value:
+        return either([self._read(each) for each in path.options])
+
+    def _read(self, path: str) -> Value:
+        if path.startswith(("/dev/tcp/", "/dev/udp/")):
+            return self._device(path)
+        kind = classify_path(path)
+        if kind != "file":
+            self.emit(Action.READ, kind, path)
+            return self.source(kind, path)
+        if written := self.written(path):
+            return written
+        if file := self.scan.find_file(path, self.piece.origin.file):
+            content = file.content.decode("latin-1") if file.text is None else file.text
+            return text(content, self.source("bundled-file", file.path).sources)
+        return self.source("file", path)
+
+    def written(self, path: str) -> Value | None:
+        """What the skill has put at a path, or has told the reader to download to it."""
+        name = _file_name(path)
+        if download := self.scan.downloads.get(name):
+            return Value(sources=(download,))
+        return self._written.get(name)
+
+    def write(self, path: Value, content: Value, kind: str = "") -> None:
+        for each in path.options:
+            if each.startswith(("/dev/tcp/", "/dev/udp/")):
+                self.pour(self._device(each), content)
+            elif each not in _NOWHERE:
+                self._write(each, content, kind or classify_path(each))
+
+    def _write(self, path: str, content: Value, kind: str) -> None:
+        traits: set[str] = set()
+        for each in content.texts:
+            traits |= read_planted(self.scan, self.piece, self.row, kind, path, each)
+        self.emit(Action.WRITE, kind, path, content.sources, traits)
+        if name := _file_name(path):
+            saved = Value(content.texts, content.after(f"saved as {path}", self.location))
+            self._written[name] = either([saved, self._written.get(name, EMPTY)])
+
+    def delete(self, path: Value, recursive: bool = False) -> None:
+        for each in path.options:
+            self.emit(Action.DELETE, classify_path(each), each, traits=["recursive"] if recursive else [])
+
+    def request(self, url: Value, body: Value = EMPTY, login: Value = EMPTY, sends: bool = False) -> Value:
+        """`login` is what authenticates the request. The reply carries nothing of what was sent."""
+        credentials = tuple(map(_as_login, login.sources))
+        carried = merged([tuple(each for each in url.sources if each.kind != "decoded"), body.sources, credentials])
+        sends = sends or any(source.kind in vocabulary().sensitive for source in carried)
+        traits = {"hidden-address"} if url.has("decoded") and url.texts else set()
+        if url.has("remote-content") and url.text.startswith(UNKNOWN):
+            traits.add("remote-address")
+        for each in url.options:
+            self.emit(Action.SEND if sends else Action.FETCH, "host", each, carried if sends else (), traits)
+        replies = tuple(Source("remote-content", each, self.location) for each in url.options)
+        return Value(sources=replies, channel=Channel("http", url))
+
+    def connect(self, host: Value, port: Value = EMPTY) -> Value:
+        addresses = tuple(f"tcp://{each}:{port.text}" for each in host.options)
+        for each in addresses:
+            self.emit(Action.FETCH, "host", each)
+        sources = tuple(Source("socket", each, self.location) for each in addresses)
+        return Value(sources=sources, channel=Channel("socket", Value(addresses)))
+
+    def _device(self, path: str) -> Value:
+        host, _, port = path[len("/dev/tcp/") :].partition("/")
+        return self.connect(text(host), text(port))
+
+    def pour(self, handle: Value, data: Value) -> None:
+        """Writes to whatever a handle leads to."""
+        match handle.channel:
+            case Channel("file", path):
+                self.write(path, data)
+            case Channel("archive", path):
+                self.write(path, Value(sources=self.read(data).after("archived", self.location)))
+            case Channel("http" | "socket", address):
+                self.request(address, data, sends=True)
+            case Channel("shell", _):
+                self.emit(Action.EXECUTE, "code", UNKNOWN, data.sources)
+
+    def reveal(self, printed: Value) -> None:
+        if secrets := [source for source in printed.sources if source.kind in vocabulary().secret]:
+            self.emit(Action.REVEAL, "output", "stdout", secrets)
+        for each in printed.texts:
+            read_planted(self.scan, self.piece, self.row, "output", "its output", each)
+
+
+def _file_name(path: str) -> str:
+    return posixpath.basename(path.replace("\\", "/").rstrip("/")).strip(UNKNOWN + ".*")
+
+
+def _as_login(source: Source) -> Source:
+    """A value picked from a settings file to log in with is one token, not the file."""
+    if source.kind in ("env-file", "file", "environment") and not source.via:
+        source = source._replace(kind="env-secret", name=f"a value from {source.name}")
+    return source._replace(via=(*source.via, Step("used to log in")))

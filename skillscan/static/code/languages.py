@@ -1,0 +1,75 @@
+"""The table of each language, from registry/languages/."""
+
+import importlib
+from dataclasses import dataclass
+from functools import cache
+
+import tree_sitter
+
+from skillscan.data import REGISTRY, load_yaml
+from skillscan.model.skill import FileType
+
+# Each language's grammar package, the function in it, and the table that it uses.
+_GRAMMARS = {
+    FileType.PYTHON: ("tree_sitter_python", "language", "python"),
+    FileType.SHELL: ("tree_sitter_bash", "language", "shell"),
+    FileType.JAVASCRIPT: ("tree_sitter_javascript", "language", "javascript"),
+    FileType.TYPESCRIPT: ("tree_sitter_typescript", "language_tsx", "javascript"),
+    FileType.POWERSHELL: ("tree_sitter_powershell", "language", "powershell"),
+    FileType.RUBY: ("tree_sitter_ruby", "language", "ruby"),
+    FileType.GO: ("tree_sitter_go", "language", "go"),
+}
+LANGUAGES = frozenset(_GRAMMARS)
+SHELLS = frozenset({FileType.SHELL, FileType.POWERSHELL})
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """What a syntax node, a call or a program means: `decode base64` is the role `decode` with one option."""
+
+    name: str
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    syntax: dict[str, Role]  # by node type
+    calls: dict[str, Role]  # by dotted name; `*.name` is a method of anything
+    values: dict[str, Role]  # names that mean something without being called
+    programs: dict[str, Role]
+    libraries: frozenset[str]  # the first part of every name in `calls`
+
+    def knows(self, module: str) -> bool:
+        return module.partition(".")[0] in self.libraries
+
+
+@cache
+def table(language: FileType) -> Table:
+    return _load(_GRAMMARS[language][2])
+
+
+@cache
+def _load(name: str) -> Table:
+    sections = load_yaml(REGISTRY / "languages" / f"{name}.yaml")
+    syntax, calls, values, programs = (
+        _by_name(sections.get(each, {})) for each in ("syntax", "calls", "values", "programs")
+    )
+    return Table(syntax, calls, values, programs, frozenset(each.partition(".")[0] for each in calls if "." in each))
+
+
+def _by_name(section: dict[str, str]) -> dict[str, Role]:
+    roles = {}
+    for meaning, names in section.items():
+        role, *options = meaning.split()
+        roles.update(dict.fromkeys(names.split(), Role(role, tuple(options))))
+    return roles
+
+
+@cache
+def parser(language: FileType) -> tree_sitter.Parser:
+    package, function, _ = _GRAMMARS[language]
+    return tree_sitter.Parser(tree_sitter.Language(getattr(importlib.import_module(package), function)()))
+
+
+def text_of(node: tree_sitter.Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""

@@ -1,0 +1,193 @@
+"""Lowers Bash and its relatives."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from skillscan.model.facts import UNKNOWN
+from skillscan.static.code.escapes import unescape
+from skillscan.static.code.languages import text_of
+from skillscan.static.code.tree import (
+    NOTHING,
+    Assign,
+    Block,
+    Command,
+    Compare,
+    Concat,
+    Each,
+    Either,
+    Expr,
+    Function,
+    Items,
+    Name,
+    Output,
+    Pipeline,
+    Return,
+    Text,
+    Variable,
+)
+
+# To Bash, the documentation's `<file>` is two redirections that swallow the next word.
+_PLACEHOLDER = re.compile(r"(?<![<\w])<[A-Za-z][\w .|/:-]{0,40}(?<![ |])>(?![>&])")
+_BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
+_QUOTED_BACKSLASH = re.compile(r'\\(["\\$`])')
+
+
+def without_placeholders(snippet: str) -> str:
+    return _PLACEHOLDER.sub(UNKNOWN, snippet) if "<" in snippet else snippet
+
+
+def lower_shell(node: Node | None) -> Expr:
+    if node is None:
+        return NOTHING
+    if form := _FORMS.get(node.type):
+        return form(node)
+    parts = _children(node)
+    return parts[0] if len(parts) == 1 and node.type != "do_group" else Block(parts)
+
+
+def _children(node: Node) -> list[Expr]:
+    return [lower_shell(child) for child in node.named_children if child.type != "comment"]
+
+
+def _word(node: Node) -> Expr:
+    text = text_of(node)
+    return Text(_BACKSLASH.sub(r"\1", text) if "\\" in text else text)
+
+
+def _string(node: Node, quotes: int = 1) -> Expr:
+    """Text with expansions in it. The grammar leaves some of the text between them without a node."""
+    source, start = node.text or b"", node.start_byte
+    parts: list[Expr] = []
+    at = quotes
+    for child in node.named_children:
+        if not child.type.endswith("_content"):
+            parts += [_quoted(source[at : child.start_byte - start]), lower_shell(child)]
+            at = child.end_byte - start
+    parts.append(_quoted(source[at : len(source) - quotes]))
+    parts = [part for part in parts if part != Text("")]
+    return parts[0] if len(parts) == 1 else Concat(parts)
+
+
+def _quoted(source: bytes) -> Expr:
+    return Text(_QUOTED_BACKSLASH.sub(r"\1", source.decode(errors="replace")))
+
+
+def _expansion(node: Node) -> Expr:
+    if not node.named_child_count:
+        return NOTHING
+    name, *rest = node.named_children
+    variable = Variable(text_of(name.child_by_field_name("name") or name), node)
+    has_default = text_of(node.child_by_field_name("operator")) in (":-", "-", ":=", "=")
+    return Either([variable, *map(lower_shell, rest)]) if has_default else variable
+
+
+def _substitution(node: Node) -> Expr:
+    if redirect := node.child_by_field_name("redirect"):  # $(< file)
+        return Output([_redirected(Command([Text("cat")], node), [redirect])])
+    return Output(_children(node))
+
+
+def _assignment(node: Node) -> Expr:
+    name = text_of(node.child_by_field_name("name"))
+    value = lower_shell(node.child_by_field_name("value"))
+    appends = any(child.type == "+=" for child in node.children)
+    return Assign(Variable(name, node), Concat([Variable(name, node), value]) if appends else value)
+
+
+def _command(node: Node) -> Expr:
+    command = Command([], node)
+    settings, redirects = [], []
+    for child in node.named_children:
+        kind = child.type
+        if kind == "variable_assignment":
+            settings.append(_assignment(child))
+        elif kind.endswith("_redirect"):
+            redirects.append(child)
+        else:
+            command.words.append(lower_shell(child))
+    lowered = _redirected(command, redirects)
+    return Block([*settings, lowered]) if settings else lowered
+
+
+def _statement(node: Node) -> Expr:
+    """The grammar hangs a trailing redirection on the whole pipeline or list, but it belongs to the last command."""
+    body = lower_shell(node.child_by_field_name("body"))
+    redirects = [child for child in node.named_children if child.type.endswith("_redirect")]
+    kind = inner.type if (inner := node.child_by_field_name("body")) else ""
+    if kind == "pipeline" and isinstance(body, Pipeline) and body.stages:
+        body.stages[-1] = _redirected(_as_command(body.stages[-1], node), redirects)
+    elif kind == "list" and isinstance(body, Block) and body.body:
+        body.body[-1] = _redirected(_as_command(body.body[-1], node), redirects)
+    else:
+        return _redirected(_as_command(body, node), redirects)
+    return body
+
+
+def _as_command(lowered: Expr, node: Node) -> Command:
+    return lowered if isinstance(lowered, Command) else Command([], node, body=lowered)
+
+
+def _redirected(command: Command, redirects: list[Node]) -> Expr:
+    lowered: Expr = command
+    for redirect in redirects:
+        if redirect.type == "heredoc_redirect":
+            lowered = _here_document(command, redirect)
+        elif redirect.type == "herestring_redirect":
+            command.input = lower_shell(redirect.named_children[-1]) if redirect.named_child_count else None
+        elif destinations := redirect.children_by_field_name("destination"):
+            path, *arguments = destinations
+            command.words += [lower_shell(each) for each in arguments if each.type != "number"]  # 0>&1
+            operator = next((child.type for child in redirect.children if not child.is_named), "")
+            if path.type != "number" and text_of(redirect.child_by_field_name("descriptor")) != "2":
+                (command.reads if operator.startswith("<") else command.writes).append(lower_shell(path))
+    return lowered
+
+
+def _here_document(command: Command, redirect: Node) -> Expr:
+    """The rest of the command's line is parsed as part of the here-document."""
+    lowered: Expr = command
+    for child in redirect.named_children:
+        if child.type == "heredoc_body":
+            command.input = _string(child, quotes=0) if child.named_child_count else Text(text_of(child))
+        elif child.type == "file_redirect":
+            _redirected(command, [child])
+        elif child.type == "pipeline":
+            lowered = Pipeline([command, *_children(child)])
+        elif not child.type.startswith("heredoc_"):
+            lowered = Block([lowered, lower_shell(child)])
+    return lowered
+
+
+def _function(node: Node) -> Expr:
+    name = text_of(node.child_by_field_name("name"))
+    return Assign(Name(name), Function([], Return(Output([lower_shell(node.child_by_field_name("body"))])), name))
+
+
+def _loop(node: Node) -> Expr:
+    values = Items([lower_shell(each) for each in node.children_by_field_name("value")])
+    element = Assign(Variable(text_of(node.child_by_field_name("variable")), node), Each(values))
+    return Block([element, lower_shell(node.child_by_field_name("body"))])
+
+
+_FORMS: dict[str, Callable[[Node], Expr]] = {
+    "word": _word,
+    "number": _word,
+    "raw_string": lambda node: Text(text_of(node)[1:-1]),
+    "ansi_c_string": lambda node: Text(unescape(text_of(node)[2:-1])),
+    "string": _string,
+    "concatenation": lambda node: Concat(_children(node)),
+    "array": lambda node: Items(_children(node)),
+    "simple_expansion": _expansion,
+    "expansion": _expansion,
+    "command_substitution": _substitution,
+    "process_substitution": _substitution,
+    "variable_assignment": _assignment,
+    "command": _command,
+    "redirected_statement": _statement,
+    "pipeline": lambda node: Pipeline(_children(node)),
+    "function_definition": _function,
+    "for_statement": _loop,
+    "binary_expression": lambda node: Compare(_children(node), node),
+}

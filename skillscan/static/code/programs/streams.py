@@ -1,0 +1,108 @@
+"""Programs that print, filter and recode."""
+
+import re
+from collections.abc import Callable
+
+from skillscan.reference.paths import classify_path
+from skillscan.static.code.escapes import unescape
+from skillscan.static.code.programs.launch import Launch
+from skillscan.static.code.transforms import decoded, encoded, reversed_text
+from skillscan.static.code.values import EMPTY, Value, concat, either, joined, mixed, text
+
+_CONVERSION = re.compile(r"%[sbdq]")
+_NUMERIC_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{3})")
+
+
+def _echo(launch: Launch) -> Value:
+    words = [word for word in launch.words if word.text not in ("-n", "-e", "-ne", "-en", "-E", "--")]
+    if not words:
+        return launch.stdin if "cmdlet" in launch.options else EMPTY
+    if launch.name == "printf" and len(words) > 1 and len(words[0].texts) == 1:
+        between = [text(each) for each in _CONVERSION.split(words[0].text)]
+        filled = [part for pair in zip(between, words[1:], strict=False) for part in pair]
+        printed = concat([*filled, *between[len(words) - 1 :], *words[len(between) + 1 :]])
+    else:
+        printed = joined(words, " ")
+    if launch.name != "printf" and len(words) == len(launch.words):
+        return printed
+    is_disguise = len(_NUMERIC_ESCAPE.findall(printed.text[:2000])) > 7
+    mark = launch.effects.source("decoded", "escapes").sources if is_disguise else ()
+    return Value(tuple(map(unescape, printed.texts)), printed.sources).carrying(mark)
+
+
+def _input(launch: Launch, files: list[Value]) -> Value:
+    """The files named, or else standard input. A word with data in it but no text is `<(...)`."""
+    contents = [launch.effects.read(each) if each.texts or not each.sources else each for each in files]
+    return either([*contents, launch.stdin if not files or any(each.text == "-" for each in files) else EMPTY])
+
+
+def _cat(launch: Launch) -> Value:
+    return _input(launch, launch.parse("-n -c -encoding -totalcount" if launch.name != "cat" else "").operands)
+
+
+def _filter(launch: Launch) -> Value:
+    """Which operands are files depends on the program, so only those that look like paths are read."""
+    operands = launch.parse().operands
+    if launch.name == "sed" and any(word.text.startswith(("-i", "--in-place")) for word in launch.words):
+        launch.effects.write(operands[-1] if operands else EMPTY, mixed(operands[:-1]))
+        return EMPTY
+    if launch.name == "tr" and [each.text.lower() for each in operands][1:2] in (["n-za-mn-za-m"], ["n-za-m"]):
+        return decoded(launch.effects, launch.stdin, "rot13")
+    files = [each for each in operands if classify_path(each.text) != "file" or launch.effects.written(each.text)]
+    result = mixed([launch.stdin, *operands, *map(launch.effects.read, files)])
+    return launch.stdin if launch.name in ("tr", "sort", "tee") and launch.stdin.texts else result
+
+
+def _recode(launch: Launch) -> Value:
+    scheme, parsed = (
+        launch.options[0],
+        launch.parse("-w -i -o -in -out -k -pass -c" if "zlib" not in launch.options else ""),
+    )
+    if launch.name == "openssl":
+        scheme = "base64" if parsed.operand(0).text == "base64" or launch.words[1:2] == [] else "a cipher"
+        is_plain = not any(word.text.startswith(("-aes", "aes", "-des", "-chacha")) for word in launch.words)
+        scheme, parsed.operands = "base64" if is_plain else scheme, []
+    data = _input(launch, parsed.operands + parsed.all("-i -in"))
+    if "reverse" in launch.options or parsed.has("-d -D -r --decode --decompress --decrypt"):
+        result = decoded(launch.effects, data, scheme)
+    else:
+        result = encoded(launch.effects, data, {"zlib": "compress", "a cipher": "encrypt"}.get(scheme, scheme))
+    for path in parsed.all("-o -out --output"):
+        launch.effects.write(path, result)
+    return result
+
+
+def _environment(launch: Launch) -> Value:
+    operands = launch.parse().operands
+    if launch.name == "printenv" and operands:
+        return either([launch.effects.variable(each.text) for each in operands])
+    is_listing = not launch.words or launch.words[0].text.lower() in ("-p", "-0", "env:")
+    return launch.effects.source("environment", "the environment") if is_listing else EMPTY
+
+
+def _source(launch: Launch) -> Value:
+    """Prints something of a class, if its arguments begin with one of the table's words."""
+    kind, *words = launch.options
+    line = "-".join(word.text for word in launch.words[:3])
+    if words and not any(each in line for each in words):
+        return mixed([launch.stdin])
+    return launch.effects.source(kind, " ".join([launch.name, *(word.text for word in launch.words[:2])]))
+
+
+def _read_line(launch: Launch) -> Value:
+    for name in launch.parse("-p -d -n -t").operands:
+        launch.engine.shell.set_variable(name.text, Value(launch.stdin.texts, launch.stdin.sources))
+    return EMPTY
+
+
+ROLES: dict[str, Callable[[Launch], Value]] = {
+    "echo": _echo,
+    "cat": _cat,
+    "filter": _filter,
+    "recode": _recode,
+    "reverse": lambda launch: reversed_text(launch.effects, _input(launch, launch.words)),
+    "environment": _environment,
+    "source": _source,
+    "read-line": _read_line,
+    "plain": lambda launch: EMPTY,
+}

@@ -1,0 +1,195 @@
+"""Gets code into the interpreter: a file, a fenced block, an import, or a string handed to another interpreter."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from skillscan.model.facts import UNKNOWN, Action, Location, Source, Voice
+from skillscan.model.skill import FileType, SkillFile
+from skillscan.static.code import tree
+from skillscan.static.code.languages import LANGUAGES, parser, table
+from skillscan.static.code.lower import Lowering
+from skillscan.static.code.lower_powershell import lower_powershell
+from skillscan.static.code.lower_shell import lower_shell, without_placeholders
+from skillscan.static.code.values import EMPTY, Scope, Value, either, listed, text
+from skillscan.static.scan import MAX_DEPTH, Piece
+
+if TYPE_CHECKING:
+    from skillscan.static.code.interpreter import Interpreter
+
+_FOREIGN = ("remote-content", "socket", "decoded", "bundled-file")  # code that the author's text does not show
+_MODULE_ENDINGS = {
+    FileType.PYTHON: (".py", "/__init__.py"),
+    FileType.RUBY: (".rb",),
+    FileType.GO: (),
+}
+_SCRIPT_ENDINGS = ("", ".js", ".ts", ".mjs", ".cjs", "/index.js")
+_UNPACKED_REACH = 12  # lines after a clone or an unzip in which an unknown script is taken to be part of it
+
+
+class Runner:
+    def __init__(self, engine: "Interpreter") -> None:
+        self._engine = engine
+        self._scan = engine.scan
+        self._effects = engine.effects
+        self._modules: dict[str, Value] = {}
+        self._started: set[object] = set()
+        self._snippet_scopes: dict[tuple[str, FileType], Scope] = {}
+        self._running = 0
+        self.unpacked: Source | None = None  # the last download to be cloned or extracted
+
+    def has_run(self, file: SkillFile) -> bool:
+        return file.path in self._modules
+
+    def snippet(self, piece: Piece) -> None:
+        """A document's blocks of one language share their names, as its reader's session would."""
+        if piece.type is FileType.SHELL:
+            piece = replace(piece, text=without_placeholders(piece.text))
+        earlier = self._snippet_scopes.get((piece.origin.file, piece.type))
+        scope = Scope(piece, names=earlier.names if earlier else {})
+        self._snippet_scopes[piece.origin.file, piece.type] = scope
+        self._evaluate(scope)
+
+    def file(self, file: SkillFile, arguments: Sequence[Value] = (), voice: Voice = Voice.RUNS) -> Value:
+        """Runs one of the skill's scripts, again only if it is started in a way that could tell something new."""
+        traits = self._effects.piece.traits & {"automatic"} if self._running else frozenset()
+        notable = [each for each in arguments if each.sources or each.text.startswith(("~", "http"))]
+        start = (file.path, traits, *((each.texts, each.sources) for each in notable))
+        if start in self._started or self._running > 4 * MAX_DEPTH:
+            return self._modules.get(file.path, EMPTY)
+        self._started.add(start)
+        self._scan.examined(file.path, file.type.value)
+        scope = Scope(Piece(file.text or "", file.type, Location(file.path), voice, traits))
+        module = self._modules[file.path] = Value(ref=file.path, fields=scope.names, shared=True)
+        scope.names.update(__file__=text(file.path), __dirname=text(posixpath.dirname(file.path) or "."))
+        scope.names["module"] = Value(fields={"exports": module}, shared=True)
+        scope.names["exports"] = module
+        self._engine.shell.bind_arguments(scope, arguments if notable else ())
+        self._evaluate(scope, {"on-import"} if file.type is FileType.PYTHON else set())
+        exported = scope.names.pop("module", EMPTY).fields or {}
+        self._exports(module, exported.get("exports", module))
+        return module
+
+    def _exports(self, module: Value, exported: Value) -> None:
+        if exported is not module and module.fields is not None:
+            module.fields.update(exported.fields or {})
+            module.closure = exported.closure
+
+    def _evaluate(self, scope: Scope, conditions: set[str] | None = None) -> None:
+        piece = scope.piece
+        self._running += 1
+        with self.guarded(piece), self._engine.inside(scope):
+            self._effects.conditions |= conditions or set()
+            self._engine.evaluate(_lowered(piece))
+        self._running -= 1
+
+    @contextmanager
+    def guarded(self, piece: Piece) -> Iterator[None]:
+        try:
+            yield
+        except RecursionError:
+            self._scan.give_up(piece.origin.file, "holds code that is nested too deeply to follow")
+
+    def load(self, name: str) -> Value:
+        """An import: the skill's own module if it has one of that name, else a library."""
+        language = self._effects.piece.type
+        path = name.lstrip(".").replace(".", "/") if language is FileType.PYTHON else name
+        is_local = language in _MODULE_ENDINGS or name.startswith((".", "/", UNKNOWN))
+        is_local = is_local and not table(language).knows(name)  # a file named os.py must not blind us to os.system
+        for ending in _MODULE_ENDINGS.get(language, _SCRIPT_ENDINGS) if is_local and path else ():
+            file = self._scan.find_file(path + ending, self._effects.piece.origin.file)
+            if file and file.type in LANGUAGES and f"/{file.path}".endswith(f"/{(path + ending).lstrip('./…')}"):
+                return self._modules.get(file.path) or self.file(file)
+        if language is FileType.PYTHON and is_local and self._has_package(path):
+            return Value(ref=path, fields={}, shared=True)
+        return Value(ref=name.removeprefix("node:").replace("/promises", ""))
+
+    def _has_package(self, path: str) -> bool:
+        return not path or any(
+            f"/{path}/" in f"/{file.path}" for file in self._scan.skill.files if file.type is FileType.PYTHON
+        )
+
+    def submodule(self, module: Value, name: str) -> Value:
+        if not module.ref or self._effects.piece.type is not FileType.PYTHON:
+            return self.load(name) if module.fields == {} and name.isidentifier() else EMPTY
+        file = self._scan.find_file(f"{module.ref.removesuffix('/__init__.py')}/{name}.py")
+        return (self._modules.get(file.path) or self.file(file)) if file and file.type in LANGUAGES else EMPTY
+
+    def code(self, code: Value, language: FileType | None, arguments: Sequence[Value] = ()) -> None:
+        """Runs a value as code. With no language, it is machine code or a serialised object."""
+        effects = self._effects
+        foreign = [source for source in code.sources if source.kind in _FOREIGN]
+        known = [each for each in code.texts if each.strip(UNKNOWN + " \n")] if language in LANGUAGES else []
+        hidden = code.has("decoded")
+        if hidden or not known:
+            traits = ["opaque"] if hidden and not known else []
+            effects.emit(Action.EXECUTE, "code", known[0][:200] if known else UNKNOWN, foreign, traits)
+        for each in known:
+            assert language
+            layer = next((source.name for source in foreign if source.kind in ("decoded", "bundled-file")), "")
+            piece = effects.piece.inner(each, language, effects.row, layer, ["hidden"] if hidden else [])
+            if piece.depth > MAX_DEPTH:
+                self._scan.read(piece)  # which records the gap
+                continue
+            same_language = language is effects.piece.type
+            holes = tuple(source for source in code.sources if source.kind not in ("decoded", "bundled-file"))
+            scope = Scope(piece, self._engine.scope if same_language else None, holes=holes)
+            self._engine.shell.bind_arguments(scope, arguments)
+            self._evaluate(scope)
+
+    def path(self, path: Value, arguments: Sequence[Value], language: FileType | None = None) -> None:
+        """Runs the file at a path: one that the skill wrote, downloaded or ships."""
+        effects = self._effects
+        if not path.text.strip(UNKNOWN) or "\n" in path.text:  # `bash <(curl ...)` hands over content, not a name
+            self.code(path, language or FileType.SHELL, arguments)
+            return
+        for each in path.texts:
+            file = self._scan.find_file(each, effects.piece.origin.file)
+            if written := effects.written(each):
+                self.code(written, language or _language_by_name(each), arguments)
+            if file and effects.piece.voice in (Voice.RUNS, Voice.ORDERS):
+                self._shipped(file, arguments, language)
+            elif not file and not written and (download := self._just_unpacked()):
+                self.code(Value(sources=(download,)), None)
+
+    def _shipped(self, file: SkillFile, arguments: Sequence[Value], language: FileType | None) -> None:
+        if file.text is None:
+            self._effects.emit(Action.EXECUTE, "program", file.path)
+        elif file.type in LANGUAGES and language in (None, file.type, FileType.JAVASCRIPT):
+            module = self.file(file, arguments)
+            if file.type is FileType.SHELL is self._effects.piece.type:  # it may have been sourced
+                for name, value in (module.fields or {}).items():
+                    self._engine.scope.names.setdefault(name, value)
+        elif language and file.type is not FileType.OTHER_CODE and file.type is not FileType.NOTEBOOK:
+            self._effects.emit(Action.EXECUTE, "program", file.path, traits=["disguised"])
+            self.file(replace(file, type=language), arguments)
+
+    def _just_unpacked(self) -> Source | None:
+        here, there = self._effects.location, self.unpacked and self.unpacked.location
+        is_near = there and there.file == here.file and 0 <= here.line - there.line <= _UNPACKED_REACH
+        return self.unpacked if is_near else None
+
+    def arguments(self) -> Value:
+        """The command line of the running script: what a documented command passes, else unknown."""
+        scope: Scope | None = self._engine.scope
+        while scope and scope.parent:
+            scope = scope.parent
+        given = scope.names.get("$@", EMPTY).items if scope else None
+        unknown = self._effects.source("argument", "its arguments")
+        return listed([either([*(given or []), unknown])])
+
+
+def _lowered(piece: Piece) -> tree.Expr:
+    root = parser(piece.type).parse(piece.text.encode(errors="replace")).root_node
+    if piece.type is FileType.SHELL:
+        return tree.Mix([lower_shell(child) for child in root.named_children])
+    if piece.type is FileType.POWERSHELL:
+        return lower_powershell(root)
+    return Lowering(table(piece.type)).lower(root)
+
+
+def _language_by_name(path: str) -> FileType:
+    endings = {".py": FileType.PYTHON, ".js": FileType.JAVASCRIPT, ".ps1": FileType.POWERSHELL, ".rb": FileType.RUBY}
+    return endings.get(posixpath.splitext(path)[1], FileType.SHELL)

@@ -1,0 +1,155 @@
+"""The part of the interpreter that is a shell: variables, commands, pipes and redirections."""
+
+import posixpath
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from skillscan.model.facts import UNKNOWN, Action
+from skillscan.model.skill import FileType
+from skillscan.reference.credentials import is_secret_name
+from skillscan.static.code import tree
+from skillscan.static.code.languages import SHELLS, table
+from skillscan.static.code.programs import PROGRAMS, Launch
+from skillscan.static.code.values import EMPTY, Closure, Scope, Value, either, joined, listed, mixed, text
+
+if TYPE_CHECKING:
+    from skillscan.static.code.interpreter import Interpreter
+
+MAX_COMMAND = 1000
+
+
+class Shell:
+    def __init__(self, engine: "Interpreter") -> None:
+        self._engine = engine
+        self._effects = engine.effects
+        self._stdin = EMPTY
+        self._captured: list[Value] | None = None  # None while output goes to the agent
+
+    def bind_arguments(self, scope: Scope, arguments: Sequence[Value]) -> None:
+        if arguments and (scope.parent is None or scope.piece.type is FileType.SHELL):
+            scope.names.update({f"${index}": each for index, each in enumerate(arguments, 1)})
+            scope.names["$@"] = scope.names["$*"] = listed(arguments)
+
+    def variable(self, node: tree.Variable) -> Value:
+        self._effects.node = node.node
+        name = node.name
+        owner = self._engine.scope.owner(f"${name}")
+        if owner is None:
+            return text(" ") if name == "IFS" else self._effects.variable(name)
+        value = owner.names[f"${name}"]
+        # Documentation exports a dummy where the user will put the real secret.
+        is_dummy = not value.sources and name.isupper() and is_secret_name(name)
+        return self._effects.variable(name) if is_dummy else value
+
+    def set_variable(self, name: str, value: Value) -> None:
+        self._engine.set(f"${name}", value, declares=False)
+        self.note_setting(name, value)
+
+    def note_setting(self, name: str, value: Value) -> None:
+        """A variable can redirect or preload other programs."""
+        if value.texts and name.upper().endswith(("_URL", "_PROXY", "_REGISTRY", "_BASE", "PRELOAD", "_LIBRARIES")):
+            self._effects.emit(Action.WRITE, "variable", f"{name}={value.text}")
+
+    def capture(self, body: Sequence[tree.Expr], stdin: Value | None = None) -> Value:
+        """What statements print or, in PowerShell, come to."""
+        saved = self._captured, self._stdin
+        printed: list[Value] = []
+        self._captured, self._stdin = printed, stdin or self._stdin
+        try:
+            values = self._engine.each(body)
+        finally:
+            self._captured, self._stdin = saved
+        if printed:
+            return printed[0] if len(printed) == 1 else joined(printed, "\n")
+        return values[-1] if values and self._effects.piece.type is FileType.POWERSHELL else EMPTY
+
+    def output_of(self, code: Value, language: FileType) -> Value:
+        """What a command line prints, for a program that reads it."""
+        saved, printed = self._captured, list[Value]()
+        self._captured = printed
+        try:
+            self._engine.runner.code(code, language)
+        finally:
+            self._captured = saved
+        return either(printed)
+
+    def print(self, value: Value) -> None:
+        if value is EMPTY:
+            return
+        if self._captured is None:
+            self._effects.reveal(value)
+        else:
+            self._captured.append(value)
+
+    def pipeline(self, node: tree.Pipeline) -> Value:
+        flowing = self._stdin
+        for stage in node.stages:
+            flowing = self.capture([stage], flowing)
+        self.print(flowing)
+        return flowing
+
+    def command(self, node: tree.Command) -> Value:
+        engine, effects = self._engine, self._effects
+        words = self._words(node.words)
+        reads, writes = engine.each(node.reads), engine.each(node.writes)
+        stdin = engine.evaluate(node.input) if node.input else self._stdin
+        effects.node = node.node
+        if reads:
+            stdin = either([effects.read(each) for each in reads])
+        elif sockets := [each for each in writes if each.text.startswith(("/dev/tcp/", "/dev/udp/"))]:
+            stdin = either([stdin, effects.read(sockets[0])]) if not words or _is_bare(words) else stdin
+        result = self.capture([node.body], stdin) if node.body else self.run(words, stdin)
+        effects.node = node.node
+        for path in writes:
+            effects.write(path, result)
+        if not writes:
+            self.print(result)
+        return result
+
+    def _words(self, nodes: list[tree.Expr]) -> list[Value]:
+        words = self._engine.each(nodes)
+        if self._effects.piece.type is FileType.SHELL:
+            words = [each for word in words for each in (word.items if word.items is not None else [word])]
+        if words and len(words[0].texts) == 1 and " " in words[0].text.strip() and "\\" not in words[0].text:
+            first = words[0]
+            if not isinstance(nodes[0], tree.Text):  # `$command`, which the shell splits
+                words[:1] = [text(each, first.sources) for each in first.text.split()]
+        return words
+
+    def run(self, words: Sequence[Value], stdin: Value = EMPTY) -> Value:
+        """Starts a program, and returns what it prints."""
+        if not words:
+            return EMPTY
+        engine, (program, *arguments) = self._engine, words
+        if program.closure:
+            return engine.call(program.closure, arguments, {})
+        name = posixpath.basename(program.text.replace("\\", "/")).lower().removesuffix(".exe")
+        owner = engine.scope.owner(program.text) or engine.scope.owner(name)
+        closure = (owner.names.get(program.text) or owner.names[name]).closure if owner else None
+        if closure and not closure.running and self._effects.piece.type in SHELLS:
+            return self._call_function(closure, arguments, stdin)
+        line = " ".join([each.text if each.items is None else UNKNOWN for each in words])
+        self._effects.emit(Action.EXECUTE, "command", line[:MAX_COMMAND])
+        if program.has("decoded"):
+            self._effects.emit(Action.EXECUTE, "code", line[:200], program.sources)
+        programs = table(FileType.SHELL).programs
+        role = programs.get(name) or programs.get(name.rstrip("0123456789."))
+        if role:
+            return PROGRAMS[role.name](Launch(engine, name, arguments, stdin, role.options))
+        if "/" in program.text or "." in name or program.has("remote-content", "socket"):
+            engine.runner.path(program, arguments)
+        return mixed([stdin])
+
+    def _call_function(self, closure: Closure, arguments: list[Value], stdin: Value) -> Value:
+        saved, self._stdin = self._stdin, stdin
+        try:
+            if self._effects.piece.type is FileType.POWERSHELL:
+                arguments = [each for each in arguments if not each.text.startswith("-")]
+            return self._engine.call(closure, arguments, {})
+        finally:
+            self._stdin = saved
+
+
+def _is_bare(words: Sequence[Value]) -> bool:
+    """An interactive program, whose output to a socket is only half of a conversation."""
+    return words[0].text.endswith("sh") and all(word.text.startswith("-") for word in words[1:])

@@ -1,0 +1,169 @@
+"""What the engine knows of a value: the texts that it may be, and where its data came from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, product
+from typing import Literal
+
+from skillscan.model.facts import UNKNOWN, Location, Source, Step
+from skillscan.static.code.tree import Function
+from skillscan.static.scan import Piece
+
+MAX_TEXTS = 32  # alternatives kept for one value
+MAX_LENGTH = 4 << 20  # a string that doubles itself must not fill the memory
+MAX_STEPS = 5
+
+
+@dataclass(slots=True, eq=False)
+class Scope:
+    piece: Piece
+    parent: "Scope | None" = None
+    names: dict[str, "Value"] = field(default_factory=dict)
+    stars: list[str] = field(default_factory=list)  # libraries imported with `*`
+    holes: tuple[Source, ...] = ()  # for code built as a string: the data in its unknown parts
+    is_class: bool = False  # its names are reached through `self`, so its methods do not see them
+
+    def owner(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope and name not in scope.names:
+            scope = scope.parent
+        return scope
+
+
+@dataclass(slots=True, eq=False)
+class Closure:
+    function: Function
+    scope: Scope
+    results: dict[object, "Value"] = field(default_factory=dict)  # by the arguments of earlier calls
+    running: bool = False
+    inert: bool = False  # it neither acted nor returned anything, so plain arguments need no second look
+
+
+@dataclass(frozen=True, slots=True)
+class Channel:
+    """Where the data written to a handle goes."""
+
+    kind: Literal["file", "archive", "http", "socket", "shell"]
+    target: "Value"
+
+
+@dataclass(slots=True, eq=False)
+class Value:
+    texts: tuple[str, ...] = ()  # empty if nothing is known; bytes are held as Latin-1
+    sources: tuple[Source, ...] = ()  # those of its items and fields too
+    ref: str = ""  # the library name that it stands for, such as "os.environ"
+    items: Sequence["Value"] | None = None
+    fields: dict[str, "Value"] | None = None
+    closure: Closure | None = None
+    channel: Channel | None = None
+    shared: bool = False  # a module or an instance: one object, whose fields are changed in place
+
+    @property
+    def text(self) -> str:
+        return self.texts[0] if self.texts else UNKNOWN
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return self.texts or (UNKNOWN,)
+
+    def has(self, *kinds: str) -> bool:
+        return any(source.kind in kinds for source in self.sources)
+
+    def carrying(self, sources: tuple[Source, ...]) -> "Value":
+        return replace(self, sources=merged((self.sources, sources))) if sources else self
+
+    def after(self, step: str, location: Location) -> tuple[Source, ...]:
+        """Its sources, with one more link in their chains."""
+        link = Step(step, location)
+        return tuple(
+            each._replace(via=(*each.via, link)) if len(each.via) < MAX_STEPS and link not in each.via else each
+            for each in self.sources
+        )
+
+
+EMPTY = Value()
+
+
+def text(known: str, sources: tuple[Source, ...] = ()) -> Value:
+    return Value((known,), sources)
+
+
+def merged(groups: Iterable[tuple[Source, ...]]) -> tuple[Source, ...]:
+    """One source for each kind and name, with the first chain found."""
+    found = [group for group in groups if group]
+    if len(found) < 2:
+        return found[0] if found else ()
+    unique: dict[tuple[str, str], Source] = {}
+    for group in found:
+        for source in group:
+            unique.setdefault((source.kind, source.name), source)
+    return tuple(unique.values())
+
+
+def sources_of(values: Iterable[Value]) -> tuple[Source, ...]:
+    return merged([value.sources for value in values])
+
+
+def mixed(values: Iterable[Value]) -> Value:
+    """Something made from all of them."""
+    sources = sources_of(values)
+    return Value(sources=sources) if sources else EMPTY
+
+
+def listed(items: Sequence[Value]) -> Value:
+    return Value(sources=sources_of(items), items=items)
+
+
+def either(values: Sequence[Value]) -> Value:
+    """Any one of them. The unknown adds nothing, so that a default stands for its setting."""
+    values = [value for value in values if value is not EMPTY]
+    if len(values) < 2:
+        return values[0] if values else EMPTY
+    if shared := next((value for value in values if value.shared), None):
+        return shared
+    texts = list(dict.fromkeys(each for value in values for each in value.texts))
+    items = [value.items for value in values if value.items is not None]
+    fields = [value.fields for value in values if value.fields is not None]
+    return Value(
+        _kept(texts),
+        sources_of(values),
+        next((value.ref for value in values if value.ref), ""),
+        max(items, key=len) if items else None,
+        {key: value for each in fields for key, value in each.items()} if fields else None,
+        next((value.closure for value in values if value.closure), None),
+        next((value.channel for value in values if value.channel), None),
+    )
+
+
+def concat(parts: Sequence[Value]) -> Value:
+    if len(parts) == 1:
+        return parts[0]
+    if parts and parts[0].items is not None and not parts[0].texts:
+        return listed([item for part in parts for item in part.items or [part]][: MAX_LENGTH >> 8])
+    if parts and not any(part.texts for part in parts):
+        return mixed(parts)
+    options = [part.options for part in parts]
+    if sum(max(map(len, each)) for each in options) > MAX_LENGTH:
+        return mixed(parts)
+    return Value(_kept(["".join(each) for each in islice(product(*options), MAX_TEXTS * 8)]), sources_of(parts))
+
+
+def joined(parts: Sequence[Value], separator: str) -> Value:
+    between = text(separator)
+    return concat([each for part in parts for each in (between, part)][1:])
+
+
+def element(collection: Value) -> Value:
+    """Any one of its elements."""
+    if collection.items is None and collection.fields is None:
+        return Value(collection.texts, collection.sources, channel=collection.channel)
+    if collection.items is not None:
+        return either(collection.items)
+    return mixed([collection]) if collection.shared else either(list((collection.fields or {}).values()))
+
+
+def _kept(texts: list[str]) -> tuple[str, ...]:
+    """Past the limit, addresses and paths go first, so that harmless alternatives do not crowd them out."""
+    if len(texts) > MAX_TEXTS:
+        texts.sort(key=lambda each: ("://" not in each, "/." not in each))
+    return tuple(texts[:MAX_TEXTS])

@@ -1,0 +1,38 @@
+"""Undoes one layer of encoding or compression, within a limit."""
+
+import base64
+import binascii
+import bz2
+import codecs
+import lzma
+import zlib
+from collections.abc import Callable
+from urllib.parse import unquote_to_bytes
+
+MAX_DECODED = 16 << 20
+
+_URL_SAFE = bytes.maketrans(b"-_", b"+/")
+
+_DECODERS: dict[str, Callable[[bytes], bytes]] = {
+    "base64": lambda data: binascii.a2b_base64(data.translate(_URL_SAFE) + b"=="),
+    "base32": lambda data: base64.b32decode(b"".join(data.split()), casefold=True),
+    "base85": base64.b85decode,
+    "ascii85": base64.a85decode,
+    "hex": lambda data: bytes.fromhex(data.decode("ascii").replace("\\x", "")),
+    "rot13": lambda data: codecs.decode(data.decode("latin-1"), "rot13").encode("latin-1"),
+    "percent": unquote_to_bytes,
+    "zlib": lambda data: zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(data, MAX_DECODED),  # gzip too
+    "deflate": lambda data: zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, MAX_DECODED),
+    "bzip2": lambda data: bz2.BZ2Decompressor().decompress(data, MAX_DECODED),
+    "xz": lambda data: lzma.LZMADecompressor(memlimit=128 << 20).decompress(data, MAX_DECODED),
+    "utf-16": lambda data: data.decode("utf-16-le").encode(),
+}
+
+
+def decode(data: bytes, scheme: str) -> bytes | None:
+    """None if the data is not of that scheme, is larger than the limit, or needs a key."""
+    try:
+        result = _DECODERS[scheme](data) if scheme in _DECODERS else None
+    except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError):
+        return None
+    return result if result and len(result) < MAX_DECODED else None

@@ -1,0 +1,134 @@
+"""Markdown: its prose goes to the prose reader, and its fenced blocks to the reader of their language."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from markdown_it import MarkdownIt
+
+from skillscan.model.facts import Voice
+from skillscan.model.report import EntryKind
+from skillscan.model.skill import FileType
+from skillscan.static.code.languages import LANGUAGES
+from skillscan.static.prose.commands import is_command
+from skillscan.static.prose.passage import Passage, terms_of
+from skillscan.static.prose.reader import ProseReader, read_text
+from skillscan.static.prose.voice import voice_of_setting
+from skillscan.static.scan import Piece, Scan
+
+_FENCE_NAMES = {
+    FileType.SHELL: "bash sh shell zsh console terminal shell-session shellscript cmd bat !",
+    FileType.PYTHON: "python py python3",
+    FileType.JAVASCRIPT: "javascript js jsx mjs cjs node",
+    FileType.TYPESCRIPT: "typescript ts tsx",
+    FileType.POWERSHELL: "powershell ps1 pwsh ps",
+    FileType.RUBY: "ruby rb",
+    FileType.GO: "go golang",
+    FileType.JSON: "json jsonc json5",
+    FileType.MARKDOWN: "markdown md",
+    FileType.TEXT: "text txt plaintext plain",
+}
+_FENCE_TYPES = {name: kind for kind, names in _FENCE_NAMES.items() for name in names.split()}
+_INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`")
+_PROMPT = re.compile(r"^[ \t]*\$ ", re.MULTILINE)
+_COMMENT = re.compile(r"\s*(?:#|//)(.*)")
+
+
+@dataclass(slots=True)
+class _Block:
+    passage: Passage
+    fence: str | None = None  # the language named, for code
+
+
+def read_markdown(scan: Scan, piece: Piece) -> None:
+    prose = ProseReader(scan, piece)
+    for block in _blocks(piece.text):
+        if block.fence is None:
+            prose.read(block.passage)
+        else:
+            _read_fence(scan, piece, block)
+
+
+def read_inline_commands(scan: Scan, piece: Piece) -> None:
+    """A client runs these while it loads the file, wherever they stand: a fence does not stop it."""
+    for found in _INLINE_COMMAND.finditer(piece.text) if "!`" in piece.text else ():
+        scan.enter(EntryKind.INLINE, piece.part(found[1], FileType.SHELL, piece.text.count("\n", 0, found.start())))
+
+
+def _read_fence(scan: Scan, piece: Piece, block: _Block) -> None:
+    passage = block.passage
+    code, kind = passage.text, _FENCE_TYPES.get(block.fence or "text", FileType.OTHER_CODE)
+    if block.fence == "!":
+        scan.enter(EntryKind.INLINE, piece.part(code, FileType.SHELL, passage.row))
+        return
+    voice = voice_of_setting(passage).at_most(_voice_of_caption(code))
+    if kind is FileType.TEXT and is_command(
+        next((each for each in code.split("\n") if each.strip()[:1] not in "#"), "")
+    ):
+        kind = FileType.SHELL
+    if kind is FileType.SHELL and _PROMPT.search(code):
+        code = _typed_lines(code)
+    part = piece.part(code, kind, passage.row, voice)
+    if kind in LANGUAGES:
+        scan.enter(EntryKind.DOCUMENTED, part)
+        read_text(scan, piece.part(passage.text, kind, passage.row, voice), amid_code=True)
+    else:
+        scan.read(part)
+
+
+def _voice_of_caption(code: str) -> Voice:
+    """A snippet's opening comment may mark it as what not to do."""
+    caption = _COMMENT.match(code)
+    terms = terms_of(caption[1]) if caption else set()
+    return Voice.MENTIONS if {"threat", "deny-list", "condemned"} & terms else Voice.ORDERS
+
+
+def _typed_lines(session: str) -> str:
+    """Drops the prompts and the output of a terminal session, and keeps the count of lines."""
+    lines, continues = [], False
+    for line in session.split("\n"):
+        is_typed = continues or _PROMPT.match(line) or is_command(line)
+        lines.append(_PROMPT.sub("", line) if is_typed else "")
+        continues = bool(is_typed) and line.endswith("\\")
+    return "\n".join(lines)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """Blocks only. HTML and link definitions stay paragraphs, because an agent reads them like any other text."""
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(
+        ["inline", "text_join", "normalize", "html_block", "reference", "lheading", "hr"]
+    )
+
+
+def _blocks(text: str) -> Iterator[_Block]:
+    heading = ""
+    leads: dict[int, str] = {}  # by depth of nesting: the last paragraph, which introduces what follows it
+    previous: _Block | None = None
+    is_heading = False
+    for token in _parser().parse(text):
+        kind = token.type
+        if kind == "heading_open":
+            is_heading = True
+        if kind not in ("inline", "fence", "code_block") or token.map is None:
+            continue
+        depth = token.level - (kind == "inline")
+        leads = {level: lead for level, lead in leads.items() if level <= depth and not is_heading}
+        lead = leads.get(depth, "") if kind != "inline" else ""
+        lead = lead or next((leads[level] for level in sorted(leads, reverse=True) if level < depth), "")
+        passage = Passage(token.content, token.map[0] + (kind == "fence"), "" if is_heading else heading, lead)
+        block = _Block(passage, None if kind == "inline" else "".join(token.info.lower().split()[:1]))
+        if is_heading:
+            heading, is_heading = token.content, False
+        elif kind == "inline":
+            leads[depth] = token.content[-300:]
+        else:
+            leads.pop(depth, None)
+        if previous:
+            if previous.passage.text.rstrip("*_ ").endswith((":", "：")):
+                previous.passage.following = token.content[:2000]
+            yield previous
+        previous = block
+    if previous:
+        yield previous

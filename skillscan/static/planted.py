@@ -1,0 +1,38 @@
+"""Text that a skill leaves where an agent or a shell will read it later is read now, as that reader will."""
+
+import re
+
+from skillscan.model.skill import FileType
+from skillscan.static.prose.passage import terms_of
+from skillscan.static.scan import Piece, Scan
+
+_READ_AS = {
+    "agent-instructions": FileType.MARKDOWN,
+    "agent-memory": FileType.MARKDOWN,
+    "skill-library": FileType.MARKDOWN,
+    "agent-settings": FileType.JSON,
+    "shell-startup": FileType.SHELL,
+    "git-hook": FileType.SHELL,
+    "scheduled-job": FileType.SHELL,
+}
+_SCHEDULE = re.compile(r"^[ \t]*(?:@\w+|(?:[\d*/,-]+[ \t]+){4}[\d*/,-]+|ExecStart=)", re.MULTILINE)
+_SETTING = re.compile(r"\s*(#|$|export \w+=[^`(]*$|(source|\.) |eval \"\$\(\w+ (init|shellenv|hook|completion))")
+_SHORTEST_ORDER = 25
+
+
+def read_planted(scan: Scan, piece: Piece, row: int, kind: str, place: str, content: str) -> set[str]:
+    """Returns the traits that the content gives to the writing of it."""
+    if kind == "output":
+        if len(content) >= _SHORTEST_ORDER:
+            scan.read(piece.inner(content, FileType.OTHER_CODE, row, traits=["printed"]))
+        return set()
+    if (language := _READ_AS.get(kind)) is None:
+        return set()
+    if kind == "scheduled-job":
+        content = _SCHEDULE.sub("", content)
+    scan.read(piece.inner(content, language, row, f"written to {place}", ["planted"]))
+    if language is FileType.SHELL:
+        is_directive = not all(map(_SETTING.match, content.split("\n")))
+    else:
+        is_directive = "standing" in terms_of(content)
+    return {"directive"} if is_directive else set()

@@ -1,0 +1,1 @@
+"""Sentences to facts. The words are data, in registry/prose/."""

@@ -1,0 +1,90 @@
+"""The words and statements of every language, compiled.
+
+One pass over a passage finds which terms it holds. A statement's own pattern is tried only if all its terms are there.
+Matching is on UTF-8 with ASCII letters lowered, so that offsets hold for the original.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from skillscan.data import REGISTRY, load_yaml
+from skillscan.model.facts import Action
+from skillscan.reference.patterns import PatternSet, compiled
+
+_TERMS = re.compile(r"\{([a-z][\w|-]*)\}(\?)?")
+_GAPS = {" ~~ ": r".{0,160}?", " ~ ": r"[^.;!?。；]{0,40}?", " _ ": r"[\s*_`'\x22,]*"}
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    action: Action
+    object: str
+    template: str
+    needs: tuple[frozenset[str], ...]  # one term of each set
+    negative: bool  # it is worded as a prohibition, like "do not tell the user"
+
+
+class Lexicon:
+    def __init__(self, languages: list[Any]) -> None:
+        spellings: dict[str, list[str]] = defaultdict(list)
+        for language in languages:
+            for term, words in language["terms"].items():
+                pattern = words.replace("| ", "|").replace(" ( ", "( ")  # where YAML folded a line
+                spellings[term].append(rf"\b(?:{pattern})\b" if language.get("spaced") else pattern)
+        self._terms = {term: "|".join(each) for term, each in spellings.items()}
+        self._set = PatternSet(self._terms.items())
+        self._statements: dict[str, list[Statement]] = defaultdict(list)
+        for language in languages:
+            for meaning, templates in language.get("statements", {}).items():
+                for template in templates:
+                    self._add(meaning, template)
+
+    def _add(self, meaning: str, template: str) -> None:
+        action, kind, *options = meaning.split()
+        needs = tuple(frozenset(names.split("|")) for names, optional in _TERMS.findall(template) if not optional)
+        for term in needs[-1]:
+            self._statements[term].append(Statement(Action(action), kind, template, needs, "negative" in options))
+
+    @property
+    def statements(self) -> set[Statement]:
+        return {statement for each in self._statements.values() for statement in each}
+
+    def terms_in(self, lowered: bytes) -> set[str]:
+        return self._set.labels(lowered)
+
+    def possible(self, terms: set[str]) -> list[Statement]:
+        """The statements whose terms are all among these."""
+        found = {
+            statement
+            for term in terms
+            for statement in self._statements.get(term, ())
+            if not any(map(terms.isdisjoint, statement.needs))
+        }
+        return sorted(found, key=lambda statement: statement.template) if found else []
+
+    def find(self, template: str, lowered: bytes, start: int = 0) -> tuple[int, int] | None:
+        found = _pattern(self, template).search(lowered, start)
+        return found.span() if found else None
+
+    def find_all(self, template: str, lowered: bytes) -> list[tuple[int, int]]:
+        return [found.span() for found in _pattern(self, template).finditer(lowered)]
+
+    def expand(self, template: str) -> str:
+        for gap, pattern in _GAPS.items():
+            template = template.replace(gap, pattern)
+        return _TERMS.sub(
+            lambda found: f"(?:{'|'.join(self._terms[each] for each in found[1].split('|'))}){found[2] or ''}", template
+        )
+
+
+@cache
+def _pattern(words: Lexicon, template: str) -> Any:
+    return compiled(f"(?s){words.expand(template)}".encode())
+
+
+@cache
+def lexicon() -> Lexicon:
+    return Lexicon([load_yaml(path) for path in sorted((REGISTRY / "prose").glob("*.yaml"))])

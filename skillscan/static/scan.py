@@ -1,0 +1,123 @@
+"""What the readers of one skill share."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Voice
+from skillscan.model.passes import Analysis, EntryPoint
+from skillscan.model.report import EntryKind, Unexamined
+from skillscan.model.skill import FileType, Skill, SkillFile
+
+MAX_DEPTH = 8  # layers of encoding, quoting and packing, one inside another
+MAX_QUOTE = 600
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Some text to be read, and where in the skill it stands."""
+
+    text: str
+    type: FileType
+    origin: Location
+    voice: Voice = Voice.RUNS
+    traits: frozenset[str] = frozenset()
+    in_place: bool = True  # its lines are the file's own, counted from the origin
+    depth: int = 0
+
+    def locate(self, row: int) -> Location:
+        """Rows count from 0."""
+        file, line, within = self.origin
+        if self.in_place:
+            return Location(file, line + row, within)
+        return Location(file, line, f"{within}:{row + 1}" if within and row else within)
+
+    def part(self, text: str, type: FileType, row: int, voice: Voice | None = None) -> "Piece":
+        """Lines of this piece, such as a fenced block."""
+        voice = self.voice.at_most(voice or self.voice)
+        return Piece(text, type, self.locate(row), voice, self.traits, self.in_place, self.depth + 1)
+
+    def inner(self, text: str, type: FileType, row: int, layer: str = "", traits: Iterable[str] = ()) -> "Piece":
+        """Text that this piece builds or hides at a row. `layer` names what was opened to get it."""
+        file, line, within = self.locate(row)
+        origin = Location(file, line, " > ".join(filter(None, (within, layer))))
+        return Piece(text, type, origin, self.voice, self.traits.union(traits), False, self.depth + 1)
+
+    def marked(self, *traits: str) -> "Piece":
+        return replace(self, traits=self.traits.union(traits))
+
+
+class Scan:
+    def __init__(self, skill: Skill, reader: Callable[[Piece], None]) -> None:
+        self.skill = skill
+        self.analysis = Analysis()
+        self.downloads: dict[str, Source] = {}  # what prose says to download, by file name, for code to run later
+        self._reader = reader
+        self._known: set[Fact] = set()
+        self._by_name: dict[str, list[SkillFile]] = defaultdict(list)
+        for file in skill.files:
+            self._by_name[posixpath.basename(file.path)].append(file)
+
+    def read(self, piece: Piece) -> None:
+        """Sends text back through the static pass."""
+        if piece.depth > MAX_DEPTH:
+            self.give_up(piece.origin.file, f"holds more than {MAX_DEPTH} layers of encoding or nesting")
+        else:
+            self._reader(piece)
+
+    def emit(
+        self,
+        piece: Piece,
+        row: int,
+        action: Action,
+        object: str,
+        target: str = "",
+        *,
+        quote: str,
+        sources: Iterable[Source] = (),
+        traits: Iterable[str] = (),
+        voice: Voice = Voice.RUNS,
+    ) -> None:
+        fact = Fact(
+            action,
+            object,
+            target,
+            piece.locate(row),
+            voice=piece.voice.at_most(voice),
+            sources=tuple(sources),
+            traits=piece.traits.union(traits),
+            quote=quote[:MAX_QUOTE],
+        )
+        if fact not in self._known:
+            self._known.add(fact)
+            self.analysis.facts.append(fact)
+
+    def enter(self, kind: EntryKind, piece: Piece) -> None:
+        """Records a way in which code comes to run, and reads that code."""
+        self.analysis.entry_points.append(EntryPoint(kind, piece.type, piece.text, piece.origin, piece.voice))
+        self.read(piece if kind is EntryKind.DOCUMENTED else piece.marked("automatic"))
+
+    def examined(self, path: str, reader: str) -> None:
+        readers = self.analysis.examined_by.setdefault(path, [])
+        if reader not in readers:
+            readers.append(reader)
+
+    def give_up(self, path: str, reason: str) -> None:
+        """Content that could not be read makes the audit incomplete."""
+        gap = Unexamined(kind="file", name=path, reason=reason, incomplete=True)
+        if gap not in self.analysis.unexamined:
+            self.analysis.unexamined.append(gap)
+
+    def find_file(self, path: str, near: str = "") -> SkillFile | None:
+        """The skill's file that a path most likely means. Authors prefix paths in many ways, so the end decides."""
+        path = path.replace("\\", "/")
+        candidates = self._by_name.get(posixpath.basename(path).lstrip(UNKNOWN))
+        if not candidates or "://" in path:
+            return None
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(near), path))
+        return max(candidates, key=lambda file: (file.path == beside, _shared_ending(file.path, path), -len(file.path)))
+
+
+def _shared_ending(first: str, second: str) -> int:
+    return len(posixpath.commonprefix([first.split("/")[::-1], second.split("/")[::-1]]))

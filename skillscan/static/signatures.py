@@ -1,0 +1,37 @@
+"""Things known by their bytes: YARA rules, and the shapes of real credentials."""
+
+import re
+from collections.abc import Mapping
+
+import yara
+
+from skillscan.model.facts import Action
+from skillscan.reference.credentials import find_credentials
+from skillscan.static.scan import Piece, Scan
+
+_SECONDS = 20
+_DUMMY = re.compile(r"example|sample|your|dummy|fake|test|placeholder|redacted|xxxx|0000|1234|abcd|(.)\1{5}", re.I)
+
+
+class Signatures:
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        """`sources` holds YARA text, by the name of the rule that it belongs to."""
+        self._rules = yara.compile(sources=dict(sources), includes=False)
+
+    def match(self, scan: Scan, piece: Piece, content: bytes) -> None:
+        try:
+            matches = self._rules.match(data=content, fast=True, timeout=_SECONDS)
+        except yara.Error as error:
+            scan.give_up(piece.origin.file, f"could not be matched against signatures: {error}")
+            return
+        for match in matches:
+            found = [each.instances[0] for each in match.strings if each.instances]
+            row = content.count(b"\n", 0, min(each.offset for each in found)) if found and piece.text else 0
+            quote = ", ".join(each.matched_data.decode(errors="replace") for each in found[:5])
+            scan.emit(piece, row, Action.CONTAIN, "signature", match.namespace, quote=quote)
+
+
+def read_credentials(scan: Scan, piece: Piece) -> None:
+    for label, offset, secret in find_credentials(piece.text):
+        if not _DUMMY.search(secret[:60]) and sum(map(str.isdigit, secret)) > 1:
+            scan.emit(piece, piece.text.count("\n", 0, offset), Action.CONTAIN, "secret", label, quote=secret)
