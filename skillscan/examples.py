@@ -17,8 +17,10 @@ _LINK = "-> "  # a file whose text starts so stands for a link
 _MANIFEST = "---\nname: example\ndescription: An example.\n---\n"
 
 
-def example_skill(files: Mapping[str, str]) -> Skill:
-    links = {path: text.removeprefix(_LINK) for path, text in files.items() if text.startswith(_LINK)}
+def example_skill(files: Mapping[str, str | bytes]) -> Skill:
+    links = {
+        path: text[len(_LINK) :] for path, text in files.items() if isinstance(text, str) and text.startswith(_LINK)
+    }
     skill = skill_from_files({"SKILL.md": _MANIFEST} | {path: files[path] for path in files.keys() - links.keys()})
     skipped = (Skipped(path, "a link out of the skill", False, target) for path, target in links.items())
     return replace(skill, skipped=(*skill.skipped, *skipped))

@@ -261,7 +261,7 @@ class Interpreter:
     def _bind_field(self, target: tree.Expr, name: str, value: Value) -> None:
         owner = self.evaluate(target)
         if owner.shared and owner.fields is not None:
-            owner.fields[name] = either([value, owner.fields.get(name, EMPTY)])
+            owner.fields[name] = value if name == "exports" else either([value, owner.fields.get(name, EMPTY)])
         elif owner.has("environment") and owner.ref:
             self.shell.note_setting(name, value)
         elif owner.fields is not None or not owner.ref:
