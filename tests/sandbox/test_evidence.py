@@ -220,6 +220,13 @@ def test_too_much_traffic_or_trace_is_reported(run):
     assert "more system calls" in run("for i in {1..5000}; do : <.env; done", trace=50_000).problem
 
 
+def test_a_step_keeps_its_exit_status_whenever_it_ends(sandbox):
+    """Sweeps the end of a step across the moment at which the supervisor measures it."""
+    with sandbox.session(Scene()) as session:
+        steps = [session.run(f"sleep {delay / 1000}; exit 3") for delay in range(40)]
+    assert {(step.exit_status, step.problem) for step in steps} == {(3, "")}
+
+
 def test_steps_share_files_and_sessions_do_not(sandbox):
     with sandbox.session(Scene()) as session:
         session.run("cat >note", stdin=b"kept")

@@ -142,17 +142,20 @@ class _Run:
         for line in self._status.split(b"\n")[:-1]:
             status = json.loads(line)
             self._init = status.get("child-pid", self._init)
-            if "exit-code" in status and self._exited_at is None and self._killed_at is None:
+            if "exit-code" in status and self._exited_at is None and not self.stopped_by:
                 self.exit_status, self._exited_at = status["exit-code"], time.monotonic()
 
     def _check(self, now: float) -> None:
         limits = self._limits
+        untraced = self._tracer.poll() is not None  # before the listing: strace outlives all that it traces
         processes = [each for each in _processes() if each.pid not in (1, self._tracer.pid)]
         ticks = sum(each.ticks for each in processes)
         if ticks != self._ticks or any(each.state in b"RDt" for each in processes):
             self._ticks, self._last_active = ticks, now
-        if self._tracer.poll() is not None:
-            self._stop("")
+        if untraced:
+            if any(each.state not in b"ZX" for each in processes):
+                self.problem = "the tracer died"
+                self._stop("")
         elif len(processes) > limits.processes:
             self._stop("processes")
         elif sum(each.memory for each in processes) > limits.memory:
