@@ -2,6 +2,7 @@
 # slashes. Each must match whole names: it starts the path or follows a slash, and ends it or precedes one.
 file:  # public halves and templates of what follows
   - '\.ssh/([^/]*\.pub|known_hosts|config|sockets|control[^/]*)'
+  - '\.git/hooks/[^/]*\.sample'
   - '[^/]*\.env\.(example|sample|template|dist|defaults)'
 authorized-keys:
   - 'authorized_keys2?'

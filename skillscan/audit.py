@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from skillscan import sandbox
+from skillscan.agents.plain import run_plain
 from skillscan.detect.report import build_report, cut_short, scanner_of
 from skillscan.detect.rules import load_rules
 from skillscan.model.errors import UsageError
@@ -81,8 +82,7 @@ def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
 @contextmanager
 def _auditor(options: Options) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
     """Runs in a worker. The sandbox opens first, so that its recorder starts while the static pass reads."""
-    with ExitStack() as stack:
-        box = None if options.static_only else stack.enter_context(sandbox.open_sandbox(options.sandbox))
+    with nullcontext() if options.static_only else sandbox.open_sandbox(options.sandbox) as box:
         yield partial(_audit_one, Signatures(load_rules().signatures), box)
 
 
@@ -94,19 +94,17 @@ def _audit_one(signatures: Signatures, box: sandbox.Sandbox | None, candidate: C
         yield _progress(report(Pass(name="sandbox", status="skipped")))
         return
     # Sent ahead, so that the static findings stand whatever becomes of the run.
-    yield _progress(report(Pass(name="sandbox", status="failed", reason="did not finish")))
-    from skillscan.agents.plain import run_plain
-
+    yield _progress(report(_sandbox_pass("did not finish")))
     try:
         run = run_plain(skill, analysis, box)
     except sandbox.SandboxUnavailable as error:
-        yield _progress(report(Pass(name="sandbox", status="failed", reason=str(error))))
+        yield _progress(report(_sandbox_pass(str(error))))
     else:
-        yield _progress(
-            report(
-                Pass(name="sandbox", status="failed" if run.failure else "complete", reason=run.failure or ""), [run]
-            )
-        )
+        yield _progress(report(_sandbox_pass(run.failure), [run]))
+
+
+def _sandbox_pass(failure: str | None) -> Pass:
+    return Pass(name="sandbox", status="failed" if failure else "complete", reason=failure or "")
 
 
 def _progress(report: SkillReport) -> Progress:

@@ -46,7 +46,7 @@ def remedy_for(error: str) -> str:
     if "nft:" in error:
         return "sudo modprobe -a nf_tables nft_chain_nat nft_redir"
     if "Error" in error and "recorder died" in error:
-        return "pip install --force-reinstall skillscan-audit"
+        return "reinstall skillscan from where you first got it"
     for name, refusing, allowing in _NAMESPACE_SWITCHES:
         with suppress(OSError):
             if (SETTINGS / name.replace(".", "/")).read_text().strip() == refusing:

@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from skillscan.sandbox import SandboxUnavailable, diagnose, host, open_sandbox
+from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.standalone import programs
 
 
@@ -23,7 +24,7 @@ def test_a_missing_program_names_its_package(monkeypatch):
     (failure,) = failures()
     assert (failure.name, failure.remedy.split()[-1]) == ("nft", "nftables")
     with pytest.raises(SandboxUnavailable, match=r"not installed: nft; sudo .* nftables"):
-        open_sandbox("auto")
+        open_sandbox("auto").session(Scene())
 
 
 def test_another_system_is_told_so(monkeypatch):
