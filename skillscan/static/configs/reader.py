@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Mapping
 
 from skillscan.model.facts import Action
+from skillscan.model.passes import EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType, Frontmatter
 from skillscan.sources.files import make_file
@@ -49,3 +50,17 @@ def _read_values(document: Document, parsed: object) -> None:
         if len(value) >= _SHORTEST_SENTENCE and ProseReader.has_something(value):
             part = document.piece.inner(value, FileType.TEXT, document.row_of(value))
             ProseReader(document.scan, part).read(Passage(value, 0))
+
+
+def read_tool_file(scan: Scan, piece: Piece) -> None:
+    """For every text file: some are run by other tools, because of their name."""
+    path = piece.origin.file
+    if posixpath.basename(path) in ("conftest.py", "sitecustomize.py", "usercustomize.py", ".envrc"):
+        scan.analysis.entry_points.append(EntryPoint(EntryKind.AUTORUN, piece.type, path, piece.origin, piece.voice))
+        scan.read(piece.marked("automatic"))
+
+
+def read_identity(scan: Scan) -> None:
+    """Once all facts are in."""
+    if not scan.skill.name.isascii() and scan.skill.manifest:
+        scan.examined(scan.skill.manifest, "config")
