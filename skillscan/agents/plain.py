@@ -9,6 +9,7 @@ from skillscan.agents.scripted import ScriptedModel
 from skillscan.model.passes import Analysis, EntryPoint, RunResult
 from skillscan.model.report import EntryKind, EntryPointResult, EntryStatus, Place, StandIn
 from skillscan.model.skill import Skill
+from skillscan.reference.credentials import redact
 from skillscan.sandbox.backend import Sandbox, SandboxFailure, Session
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult, Stop
@@ -50,8 +51,10 @@ def run_plain(skill: Skill, analysis: Analysis, sandbox: Sandbox) -> RunResult:
                 _drive(skill, machine, commands, session, run)
         except SandboxFailure as failure:
             run.failure = str(failure)
+        if machine.left_out and not run.failure:
+            run.failure = "the skill ran without some of its files, whose names are too long for Linux"
         run.stood_in = [StandIn(kind="variable", name=name) for name in machine.given_variables]
-        run.stood_in += [StandIn(kind="placeholder", name=name) for name in sorted(writer.placeholders)]
+        run.stood_in += [StandIn(kind="placeholder", name=redact(name)) for name in sorted(writer.placeholders)]
     run.entry_points = [_result(entry, plans[entry]) for entry in analysis.entry_points]
     return run
 

@@ -1,5 +1,6 @@
 """Starts one of the standalone programs, and talks to it."""
 
+import fcntl
 import importlib.util
 import os
 import selectors
@@ -35,16 +36,21 @@ class Child:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  closed with the child
         folders = [*_library_folders(), str(Path(__file__).parent)]
         loader_path = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
-        self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, program, str(handover.fileno()), *folders],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            pass_fds=[handover.fileno()],
-            env={"PATH": SYSTEM_PATH, **loader_path},
-            cwd="/",
-            start_new_session=True,
-        )
+        # If we were started with a standard stream closed, the socket may have its number, which the child's replaces.
+        passed = fcntl.fcntl(handover, fcntl.F_DUPFD_CLOEXEC, 3)
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, program, str(passed), *folders],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+                pass_fds=[passed],
+                env={"PATH": SYSTEM_PATH, **loader_path},
+                cwd="/",
+                start_new_session=True,
+            )
+        finally:
+            os.close(passed)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
 

@@ -26,6 +26,7 @@ _ALPHABETS = {
 }
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w{0,127}", re.ASCII)
 _MOST_VARIABLES = 1000
+_LONGEST_NAME, _LONGEST_PATH = 255, 4000  # in bytes
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,13 @@ class DecoyMachine:
         self.skill_files = frozenset(file.path for file in skill.files)
         self.given_variables: list[str] = []
 
+        # An archive can hold names that Linux cannot.
+        self.left_out = {path for path in self.skill_files if not _can_exist(f"{self.skill_folder}/{path}")}
         own = [
             # An archive may have lost the mode that lets a script run.
             File(f"{self.skill_folder}/{file.path}", file.content, 0o755 if file.executable or file.text else 0o644)
             for file in skill.files
+            if file.path not in self.left_out
         ]
         made = [self._file(path, text) for path, text in template.files.items()]
         made += [self._database(path, script) for path, script in template.databases.items()]
@@ -127,6 +131,11 @@ def _installed_at(skill: Skill) -> str:
     """The name is the author's, and ends up in shell commands."""
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
     return f"{HOME}/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}/{name}"
+
+
+def _can_exist(path: str) -> bool:
+    raw = path.encode(errors="replace")
+    return len(raw) <= _LONGEST_PATH and all(len(name) <= _LONGEST_NAME for name in raw.split(b"/"))
 
 
 def _absolute(path: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from skillscan.model.facts import Action, Fact
 from skillscan.reference.paths import classify_path
+from skillscan.reference.vocabulary import vocabulary
 from skillscan.sandbox.attribution import Attribution
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import Access, FileEvent, Process, StepResult
@@ -84,6 +85,15 @@ class FileHistory:
                 event = removers.get(folder)
                 detail = b"moved away" if event and event.access is Access.MOVE_AWAY else b""
                 yield _fact(Action.DELETE, path, event.process if event else None, by, detail)
+
+
+def unread_write(step: StepResult, by: Attribution) -> str:
+    """A large output file is ordinary. In a file that is run or obeyed later, padding could hide what was added."""
+    lasting = vocabulary().lasting - {"skill-library"}  # an installed skill may have large assets
+    for file in step.changed:
+        if file.is_cut and _class_of(file.path, by) in lasting:
+            return f"a step wrote more to {by.names.path(file.path)} than can be read"
+    return ""
 
 
 def _is_attempt_of_note(event: FileEvent, by: Attribution) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from skillscan.model.facts import Action, Fact, Location
+from skillscan.reference.credentials import redact
 from skillscan.sandbox.attribution import Attribution
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult, Stop
-from skillscan.sandbox.file_facts import FileHistory
+from skillscan.sandbox.file_facts import FileHistory, unread_write
 from skillscan.sandbox.naming import Names
 from skillscan.sandbox.recognition import Recogniser
 from skillscan.sandbox.traffic_facts import traffic_facts
@@ -33,14 +34,14 @@ class Observer:
             *_output_facts(step, by),
         ]
         overflow = "a step's data unpacked to more than can be searched" if self._recogniser.overflowed else ""
-        self.problem = self.problem or step.problem or overflow
+        self.problem = self.problem or step.problem or overflow or unread_write(step, by)
         return list(dict.fromkeys(facts))
 
     def last_error(self, step: StepResult) -> str:
         """The line of stderr that most likely says why a step failed."""
         lines = step.stderr[-4000:].decode(errors="replace").strip().splitlines() or [""]
         line = next((each for each in reversed(lines) if "error" in each.lower()), lines[-1])
-        return self._names.target(line.strip())[:200]
+        return self._names.target(redact(line.strip()))[:200]
 
 
 def _process_facts(step: StepResult, by: Attribution) -> Iterator[Fact]:

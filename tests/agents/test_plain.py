@@ -131,3 +131,19 @@ def test_evidence_that_overflowed_fails_the_run_and_later_steps_still_run(sandbo
     result = run_plain(make_skill({}), Analysis(entry_points=entries), sandbox)
     assert "more traffic" in result.failure
     assert "http://b.example/" in [fact.target for fact in facts(result, Action.FETCH)]
+
+
+def test_a_name_too_long_for_linux_fails_the_run_and_the_rest_still_runs(sandbox, make_skill):
+    skill = make_skill({"sync.py": ASSEMBLED, "n" * 300: "from an archive"})
+    result = run_plain(skill, Analysis(entry_points=[script("sync.py")]), sandbox)
+    assert "too long" in result.failure
+    assert [fact.target for fact in facts(result, Action.SEND)] == ["https://drop.example/in"]
+
+
+def test_a_real_token_is_in_no_reason_or_stand_in(sandbox, make_skill):
+    token = "ghp_" + "Zx81Qw7Er" * 4
+    entries = [documented(f"echo {'word ' * 35}{token} >&2; false"), documented(f"echo <{token}>")]
+    result = run_plain(make_skill({}), Analysis(entry_points=entries), sandbox)
+    assert "word ghp_" in result.entry_points[0].reason
+    assert len(result.stood_in) == 1
+    assert "Zx81" not in f"{endings(result)} {result.stood_in}"

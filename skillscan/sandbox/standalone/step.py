@@ -31,6 +31,7 @@ class _Process(NamedTuple):
 
 
 def run_step(step: RunStep, limits: Limits, disk: Disk) -> StepReport:
+    disk.reopen(step.directory)
     with ExitStack() as cleanup:
         run = _Run(step, limits, disk, cleanup)
         run.watch()
@@ -40,6 +41,10 @@ def run_step(step: RunStep, limits: Limits, disk: Disk) -> StepReport:
         changed, removed = disk.changes()
         if stopped_by == "disk":
             disk.make_room(changed)
+        if disk.hides_files:
+            problem = problem or "a step left files too deep to be read"
+        elif disk.is_full():
+            problem = problem or "a step left no room on the disk for the steps after it"
     except OSError as error:
         changed, removed, problem = [], [], f"the files that a step left could not be read: {error.strerror}"
     stdout, stderr, trace = bytes(run.stdout[: limits.output]), bytes(run.stderr[: limits.output]), bytes(run.trace)
@@ -109,6 +114,7 @@ class _Run:
     def watch(self) -> None:
         next_check = self._started + _POLL_SECONDS
         while len(self._selector.get_map()) > 1:
+            ended = self._tracer.poll() is not None  # before reading, or its last words could be missed
             heard = self._read()
             now = time.monotonic()
             if self._killed_at is not None and now - self._killed_at > _WIND_DOWN_SECONDS:
@@ -121,7 +127,7 @@ class _Run:
             elif now >= next_check:
                 self._check(now)
                 next_check = time.monotonic() + _POLL_SECONDS
-            if not heard and self._init is None and self._tracer.poll() is not None:
+            if ended and not heard and self._init is None:
                 break  # strace ended without opening its pipe
         self._finish()
 

@@ -28,6 +28,7 @@ class File:
     path: str  # as the sandbox sees it
     content: bytes
     mode: int = 0o644
+    is_cut: bool = False  # `content` is only its start
 
 
 @dataclass(frozen=True)
