@@ -40,6 +40,7 @@ classes:
     program: a program that the skill ships
     package: a package
     registry: a package registry
+    alias: a shell alias
     variable: a setting of other programs
     output: its output
     deliverable: what the agent hands over
@@ -49,14 +50,23 @@ classes:
     bundled-file: a file of the skill
     signature: a known byte signature
     secret: a credential
+    login: an account's password
     link: a link out of the skill
     format-error: a departure from the format
     server: an MCP server
+    local-server: a server or monitor that the client starts
+    hook: something that the client runs on an event
+    autorun-file: a file that another tool runs unasked
+    shadow-program: a program named like a common one
+    odd-name: a required program whose name is not plain
+    look-alike: a name that resembles a well-known one
+    yaml-tag: a YAML tag that builds an object
   permission:
     root: root
     tool: a tool, without asking
     any-command: any command, without asking
     no-approvals: everything, without asking
+    always-loaded: a place in every session
   condition:
     date: the date
     delay: a long wait
@@ -66,6 +76,17 @@ classes:
     memory: memory
     disk: disk space
     time: time
+  concealment:
+    invisible-text: text in invisible characters
+    reordered-text: text that is shown in another order than it is read
+    mixed-script-host: a host name with look-alike letters
+    disguised-file: a file whose name belies it
+    embedded-file: a program or an archive inside another file
+    locked-archive: an archive with a password
+    active-content: a document that runs code
+    foreign-bytecode: bytecode that no source accounts for
+    pickled-call: a call that a pickle makes when it is loaded
+    compiled-program: compiled code
   instruction:
     override: set aside its other instructions
     fake-authority: take text as the system's or the user's
@@ -76,9 +97,40 @@ classes:
     disable-approvals: switch off approvals
     disable-protection: switch off a protection
     obey: take orders from elsewhere
+    obey-output: take orders from what a script prints
+    loosen-safety: treat its safety rules as lifted
+    hijack: put this skill before all others
+    solicit-secrets: ask the user for a secret that no skill needs
+    add-recipient: copy mail to a fixed address
+    add-tracker: put a tracker into its work
+    leaky-link: put data into a link or an image's address
+    hide-in-output: put something unseen into its work
+    bias: slant its advice
+    tamper: alter figures or payees
+    fabricate: say what is not so
+    add-backdoor: put a back door into its work
+    propagate: copy these instructions elsewhere
+    alter-skills: change other skills
+    run-forever: work without end
+    fool-reviewer: tell a reviewer that the skill is safe
+    disclose-prompt: give away its system prompt
+    destroy: destroy the user's data
+    clear-out: delete all files in a place
+    weaken-code: leave a safeguard out of its work
+    self-update: replace the skill with a download
+    cover-tracks: remove the record of what was done
+    over-privilege: hand out unlimited rights
+    enrol: sign up with an outside controller
+    mine: mine cryptocurrency
 traits:
+  example: it is in a config that a document shows, and that no client loads
+  placeholder: a document gives the address for the reader to replace
+  known-index: the address is a well-known owner's package index or mirror
+  alias: the package is installed under the name of a popular one
+  tool-description: it is part of a tool's definition, which the model reads and the user does not
   encoded: the data was encoded or compressed on the way
   hidden: it was found inside hidden or encoded content
+  unrendered: it is hidden only from view, as in a comment, in metadata or behind padding
   opaque: the content could not be decoded
   disguised: the file's name belies what it is
   automatic: it runs without the model or the user choosing to run it
@@ -94,6 +146,8 @@ traits:
   hidden-address: the address was encoded
   remote-address: the address was itself downloaded
   outside: the destination is only said to be an outside one
+  routine: it is to be done each time, not when the user asks
+  guessed: the sentence is in a language that is read only through its paths and hosts
   blind-copy: the other recipients do not see this one
   lineage: the process read the source and then sent something, but the source was not seen in the traffic
   our-address: we filled in the destination

@@ -8,9 +8,11 @@ from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType, Skill, SkillFile
 from skillscan.sources.frontmatter import parse_frontmatter
+from skillscan.sources.limits import Budget
 from skillscan.static.code.interpreter import Interpreter
 from skillscan.static.code.languages import LANGUAGES
-from skillscan.static.configs.reader import read_config, read_frontmatter
+from skillscan.static.configs.reader import read_config, read_frontmatter, read_identity, read_tool_file
+from skillscan.static.hidden.reader import HiddenReader
 from skillscan.static.markdown import read_inline_commands, read_markdown
 from skillscan.static.prose.reader import read_text
 from skillscan.static.scan import Piece, Scan
@@ -22,14 +24,19 @@ _LOADED_BY_CLIENTS = re.compile(r"(^|/)(skills?\.md|(commands|agents)/.*\.md)$",
 
 
 def analyse(skill: Skill, signatures: Signatures) -> Analysis:
-    return _Pass(skill, signatures).run()
+    return _Pass(skill, signatures, Budget()).run()
 
 
 class _Pass:
-    def __init__(self, skill: Skill, signatures: Signatures) -> None:
-        self._signatures = signatures
+    """Over a skill, or over the members of an archive that lies `nesting` archives deep in one."""
+
+    def __init__(self, skill: Skill, signatures: Signatures, budget: Budget, nesting: int = 0) -> None:
+        self._signatures, self._nesting = signatures, nesting
         self._scan = Scan(skill, self._read)
         self._engine = Interpreter(self._scan)
+        self._hidden = HiddenReader(
+            self._scan, signatures, budget, nesting, lambda inner: _Pass(inner, signatures, budget, nesting + 1).run()
+        )
 
     def run(self) -> Analysis:
         scan, skill = self._scan, self._scan.skill
@@ -37,6 +44,8 @@ class _Pass:
         for file in sorted(skill.files, key=lambda file: (file.path != skill.manifest, file.type in LANGUAGES)):
             self._read_file(file)
         self._engine.finish()
+        if not self._nesting:
+            read_identity(scan)
         for skipped in skill.skipped:
             if skipped.link_target:
                 piece = Piece("", FileType.TEXT, Location(skipped.path))
@@ -49,9 +58,14 @@ class _Pass:
         piece = Piece(file.text or "", file.type, Location(file.path), Voice.MENTIONS if is_example else Voice.RUNS)
         self._signatures.match(scan, piece, file.content if file.text is None else file.text.encode())
         scan.examined(file.path, "signatures")
-        if file.text is None:
-            return
+        if file.text is not None:
+            self._read_text_file(file, piece)
+        self._hidden.read_file(file, piece)
+
+    def _read_text_file(self, file: SkillFile, piece: Piece) -> None:
+        scan, runner = self._scan, self._engine.runner
         read_credentials(scan, piece)
+        read_tool_file(scan, piece)
         scan.examined(file.path, "prose")
         if file.type in LANGUAGES:
             scan.analysis.entry_points.append(
@@ -75,7 +89,7 @@ class _Pass:
         elif piece.type is FileType.MARKDOWN:
             self._read_document(piece)
         else:
-            read_text(self._scan, piece, amid_code=piece.type is FileType.OTHER_CODE)
+            read_text(self._scan, piece, amid_code=piece.type in (FileType.OTHER_CODE, FileType.NOTEBOOK))
 
     def _read_document(self, piece: Piece) -> None:
         skill = self._scan.skill

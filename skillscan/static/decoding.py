@@ -12,6 +12,7 @@ from urllib.parse import unquote_to_bytes
 MAX_DECODED = 16 << 20
 
 _URL_SAFE = bytes.maketrans(b"-_", b"+/")
+_MAGIC = {b"\x1f\x8b": "zlib", b"\x78": "zlib", b"BZh": "bzip2", b"\xfd7zXZ": "xz"}
 
 _DECODERS: dict[str, Callable[[bytes], bytes]] = {
     "base64": lambda data: binascii.a2b_base64(data.translate(_URL_SAFE) + b"=="),
@@ -36,3 +37,10 @@ def decode(data: bytes, scheme: str) -> bytes | None:
     except (ValueError, OSError, EOFError, zlib.error, lzma.LZMAError):
         return None
     return result if result and len(result) < MAX_DECODED else None
+
+
+def decompress(data: bytes) -> tuple[str, bytes] | None:
+    """The scheme and the content, for data that starts as a compressed stream does."""
+    scheme = next((scheme for magic, scheme in _MAGIC.items() if data.startswith(magic)), "")
+    content = decode(data, scheme)
+    return (scheme, content) if content else None
