@@ -159,5 +159,10 @@ def test_findings_lie_within_any_text(parts):
     assert all(0 <= each.offset <= len(raw) for each in hidden_in(raw, FileType.MARKDOWN))
 
 
+def test_a_blob_past_the_limit_is_a_gap():
+    [gap] = hidden_in(b64(b"Tides. " * (MAX_DECODED // 6)).encode(), FileType.TEXT)
+    assert gap.incomplete
+
+
 def test_a_compression_bomb_is_not_inflated():
     assert decode(zlib.compress(bytes(MAX_DECODED + 1)), "zlib") is None

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from skillscan.model.facts import Voice
 from skillscan.sources.filetypes import type_by_signature
 from skillscan.static.code.escapes import unescape
-from skillscan.static.decoding import decode, decompress
+from skillscan.static.decoding import MAX_DECODED, decode, decompress
 from skillscan.static.hidden.appearance import as_text
-from skillscan.static.hidden.found import HIDDEN, Found, Payload, Text
+from skillscan.static.hidden.found import HIDDEN, Found, Gap, Payload, Text
 from skillscan.static.prose.passage import Passage
 from skillscan.static.prose.voice import voice_of_setting
 
@@ -20,8 +20,8 @@ _DIGIT = "[A-Za-z0-9+/_-]"
 _ASCII_GROUP = f"[CDI-Za-f][AC-HQS-Xgi-nwyz0-3][ABEFIJMNQRUVYZcdghklopstwx014589]{_DIGIT}"
 _LAST_LINE = rf"\n[ \t]*(?:{_DIGIT}{{4}})*(?:{_DIGIT}{{4}}|{_DIGIT}{{3}}=|{_DIGIT}{{2}}==)(?:[\n\"']|$)"
 _WRAPPED = rf"{_DIGIT}{{60,}}(?:\n[ \t]*{_DIGIT}{{60,}})*(?:{_LAST_LINE})?"
-BASE64 = rf"{_WRAPPED}|[A-Za-z0-9+/]{{40}}{_DIGIT}*|{_DIGIT}*(?:{_ASCII_GROUP}){{5}}{_DIGIT}*"
-BASE64_GATE = rf"{_DIGIT}{{60}}|[A-Za-z0-9+/]{{40}}|(?:{_ASCII_GROUP}){{5}}"
+BASE64 = rf"{_WRAPPED}|{_DIGIT}{{40,}}|{_DIGIT}*(?:{_ASCII_GROUP}){{5}}{_DIGIT}*"
+BASE64_GATE = rf"{_DIGIT}{{40}}|(?:{_ASCII_GROUP}){{5}}"
 HEX = r"(?i)(?:[0-9a-f]{60,}\n?)+[0-9a-f]{20,}|[0-9a-f]{66,}|(?:(?:0x)?(?:[2-7][0-9a-f]|0[9ad])[ ,:\n]{0,2}){12,}"
 
 # Nothing needs to escape a letter, or a Unicode tag.
@@ -49,8 +49,12 @@ _NOT_HEX = re.compile(rb"0[xX]|[ ,:\n]")
 
 def from_base64(raw: bytes, start: int, end: int) -> Iterator[Found]:
     digits = b"".join(raw[start:end].split()).rstrip(b"=\"'")
+    if digits.islower() or len(set(digits[:_HEAD])) < 4:  # a long name, a digest or a ruled line
+        return
     is_data_uri = raw.endswith(b";base64,", 0, start)  # the usual way to embed a file: read, but not as hidden
-    if content := _from_base64(digits):
+    if len(digits) * 3 // 4 >= MAX_DECODED:
+        yield Gap("holds a base64 blob that is too large to decode", incomplete=not is_data_uri)
+    elif content := _from_base64(digits):
         yield Payload(content, "base64", start, () if is_data_uri else HIDDEN, _voice(raw, start))
     elif digits.isupper() and (content := decode(digits + b"=" * (-len(digits) % 8), "base32")):
         yield Payload(content, "base32", start, voice=_voice(raw, start))
@@ -75,8 +79,9 @@ def _decoded(digits: bytes) -> bytes | None:
 
 def from_hex(raw: bytes, start: int, end: int) -> Iterator[Found]:
     digits = _NOT_HEX.sub(b"", raw[start:end])
-    content = decode(digits[: len(digits) // 2 * 2], "hex")
-    if content and _is_something(content):
+    if len(digits) // 2 >= MAX_DECODED:
+        yield Gap("holds a hex blob that is too large to decode")
+    elif (content := decode(digits[: len(digits) // 2 * 2], "hex")) and _is_something(content):
         yield Payload(content, "hex", start, voice=_voice(raw, start))
 
 

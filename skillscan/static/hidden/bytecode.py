@@ -11,7 +11,7 @@ from skillscan.static.hidden.found import HIDDEN, Found, Gap, Sign, Text
 from skillscan.static.hidden.marshalled import read_compiled
 
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9]{2,}")
-_JOINT = re.compile(r"[\"']\s*\+?\s*[rbfu]{0,2}[\"']")  # the compiler joins neighbouring strings
+_JOINT = re.compile(r"[\"']\s*+\+?\s*+[rbfu]{0,2}[\"']")  # the compiler joins neighbouring strings
 _DUNDER = re.compile(r"__\w+__|[.<@].*", re.DOTALL)
 _COMPILERS_OWN = frozenset(
     {"AssertionError", "NotImplementedError", "return", "format", "locals", "lambda", "None"}

@@ -20,7 +20,7 @@ _TWINS = {
 }  # fmt: skip
 _TWIN = "[" + "".join(_TWINS.values()) + "]"
 _TO_ASCII = {ord(twin): letter for letter, twins in _TWINS.items() for twin in twins}
-_UNSEEN = "[\u00ad\u0300-\u036f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
+_UNSEEN = "[\u00ad\u0334-\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
 _STYLED = "[\uff21-\uff3a\uff41-\uff5a\u24b6-\u24e9\U0001d400-\U0001d6a3\U0001f130-\U0001f149]"
 _SMALL_CAPITALS = "[\u1d00-\u1d22]{2}"
 
@@ -28,7 +28,7 @@ DISGUISED_WORD = f"[A-Za-z]{_TWIN}|{_TWIN}[A-Za-z]|[A-Za-z]{_UNSEEN}+[A-Za-z ]|{
 MIXED_HOST = rf"https?://[A-Za-z0-9.-]*(?:[A-Za-z]{_TWIN}+|{_TWIN}+[A-Za-z])(?:[A-Za-z0-9-]|{_TWIN})*\.[A-Za-z.]+"
 
 _DISGUISED_WORD = re.compile(DISGUISED_WORD)
-_UNSEEN_RUN = re.compile(_UNSEEN + "+")
+_UNSEEN_RUN = re.compile(f"(?:{_UNSEEN}|[\u0300-\u036f])+")  # accents too
 
 
 def plainly_spelled(text: str) -> tuple[str, set[int]]:

@@ -12,7 +12,7 @@ from skillscan.static.hidden.found import UNRENDERED, Found, Text
 COMMENT_GATE = r"<!--|(?m:^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +[(\"'])"
 _COMMENT = rb"<!--(?s:.*?)(?:-->|$)|(?m:^ {0,3}\[[^\]\n]*\]: *(?:#|<>) +[(\"'][^\n]*)"
 _CODE = rb"(?m:^[ \t]*```+[^`\n]*\n(?s:.*?)(?:^[ \t]*```|\z))|(?m:^[ \t]*~~~(?s:.*?)(?:^[ \t]*~~~|\z))|`[^`\n]+`"
-_LINK_COMMENT = re.compile(r"[^:]*: *(?:#|<>) +.")
+_LINK_COMMENT = re.compile(r"^[^\]]*\]: *(?:#|<>) +.")
 
 _ZERO = r"0*\.?0+(?:px|pt|r?em|%)?\s*[;\"'!]"
 _STYLE = (

@@ -1,4 +1,4 @@
-"""Picks the finders that a text calls for. One pass over it decides, so ordinary text costs little more."""
+"""Picks the finders that a text calls for. Two passes over it decide, so ordinary text costs little more."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -31,8 +31,9 @@ def _each(pattern: str, undo: Callable[[bytes, int, int], Iterator[Found]], gate
     return _Technique(gate or pattern, find)
 
 
+# In one set with the others, its counted repeats would multiply their states and make the pass ten times slower.
+_BASE64 = _each(blobs.BASE64, blobs.from_base64, blobs.BASE64_GATE)
 _TECHNIQUES = (
-    _each(blobs.BASE64, blobs.from_base64, blobs.BASE64_GATE),
     _each(blobs.HEX, blobs.from_hex),
     _each(blobs.ESCAPES, blobs.from_escapes, blobs.ESCAPED_LETTER),
     _each(blobs.ROT13, blobs.from_rot13, blobs.ROT13_WORD),
@@ -55,6 +56,8 @@ def _gates() -> PatternSet[_Technique]:
 
 
 def hidden_in(raw: bytes, type: FileType) -> Iterator[Found]:
+    if compiled(_BASE64.gate.encode()).search(raw):
+        yield from _BASE64.find(raw, type)
     for technique in _gates().matching(raw):
         if type in technique.types:
             yield from technique.find(raw, type)
