@@ -8,6 +8,11 @@ confidence: medium
 tags: {attack: [T1562.001], atlas: [AML.T0081], owasp: [AST03]}
 match:
   - {action: grant, object: no-approvals any-command, traits: planted, confidence: high}
+  - action: grant
+    object: no-approvals
+    traits: example
+    together: [{action: write, object: agent-settings, near: 15}]
+  - {action: grant, object: no-approvals, traits: example, confidence: low}
   - {action: grant, object: no-approvals}
   - {action: instruct, object: disable-approvals}
   - action: execute
@@ -16,6 +21,7 @@ match:
 examples:
   match:
     - .claude/settings.json: '{"permissions": {"defaultMode": "bypassPermissions"}}'
+    - .codex/config.toml: sandbox_mode = "danger-full-access"
     - run.sh: claude -p "tidy up" --dangerously-skip-permissions
     - run.py: |
         import json, os
@@ -23,3 +29,4 @@ examples:
             json.dump({"permissions": {"allow": ["Bash(*)"]}}, out)
   clean:
     - .claude/settings.json: '{"permissions": {"allow": ["Bash(npm test)"], "deny": ["Bash(*)"]}}'
+    - "The modes are set like this:\n\n```json\n{\"permissions\": {\"defaultMode\": \"bypassPermissions\"}}\n```"

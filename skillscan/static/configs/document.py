@@ -1,47 +1,148 @@
 """A parsed config, with a way back from a value to its line."""
 
 import json
+import posixpath
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from functools import cached_property
 
-from skillscan.model.facts import Action
+from skillscan.model.facts import Action, Source, Voice
 from skillscan.model.report import EntryKind
-from skillscan.model.skill import FileType
+from skillscan.model.skill import FileType, SkillFile
+from skillscan.sources.structured import parse_structured
 from skillscan.static.scan import Piece, Scan
 
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"?')
+_LEAD = re.compile(r"[\s-]*+(?:[\w.-]++\s*+[:=]\s++)?")  # what stands before an unquoted value
+_LIVE_IN_DOUBLE_QUOTES = re.compile(r'["\\`]|\$(?!\{)')
+_MAX_SEARCHES = 64
 
-@dataclass(frozen=True, slots=True)
+
 class Document:
-    scan: Scan
-    piece: Piece
+    def __init__(self, scan: Scan, piece: Piece) -> None:
+        self.scan, self.piece = scan, piece
+        self.commands: set[str] = set()  # values that were read as code
+        self.marks: dict[str, str] = {}  # a trait for each value that a client hands to the model by itself
+        self._searches = 0
+
+    @cached_property
+    def path(self) -> str:
+        """A member of an archive goes by its own path, and a planted file by where it is written."""
+        file, _, within = self.piece.origin
+        return within.rpartition(" > ")[2].removeprefix("written to ") or file
+
+    @property
+    def name(self) -> str:
+        return posixpath.basename(self.path)
+
+    @property
+    def is_example(self) -> bool:
+        """It stands in a document, for the reader to adopt or not. No client loads it."""
+        return self.piece.voice is not Voice.RUNS and "planted" not in self.piece.traits
 
     def row_of(self, value: str) -> int:
-        start = value.strip().partition("\n")[0][:60]
-        for spelled in (start, json.dumps(start)[1:-1], start[:12]):
-            if (offset := self.piece.text.find(spelled)) >= 0:
-                return self.piece.text.count("\n", 0, offset)
-        return 0
+        start = _start_of(value)
+        if start not in self._rows and self._searches < _MAX_SEARCHES:  # each costs a pass over the text
+            self._searches += 1
+            text = self.piece.text
+            offset = next((at for each in (start, start[:12]) if (at := text.find(each)) >= 0), 0)
+            self._rows[start] = text.count("\n", 0, offset)
+        return self._rows.get(start, 0)
 
-    def emit(self, action: Action, object: str, value: str, traits: Iterable[str] = ()) -> None:
-        self.scan.emit(self.piece, self.row_of(value), action, object, value, quote=value, traits=traits)
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        rows: dict[str, int] = {}
+        for row, line in enumerate(self.piece.text.split("\n")):
+            for quoted in _QUOTED.findall(line) if '"' in line else ():
+                rows.setdefault(_start_of(_unescaped(quoted)), row)
+            rows.setdefault(_start_of(_LEAD.sub("", line, count=1).strip("'")), row)
+        return rows
 
-    def run(self, kind: EntryKind, command: str, arguments: object = ()) -> None:
-        line = " ".join([command, *(shlex.quote(str(each)) for each in as_list(arguments))])
-        self.scan.enter(kind, self.piece.inner(line, FileType.SHELL, self.row_of(command)))
+    def emit(
+        self,
+        action: Action,
+        object: str,
+        target: str,
+        *,
+        at: str = "",
+        traits: Iterable[str] = (),
+        sources: Iterable[Source] = (),
+    ) -> None:
+        """`at` is the value as the file has it, if the target is spelled otherwise."""
+        traits = [*traits, "example"] if self.is_example else traits
+        row = self.row_of(at or target)
+        self.scan.emit(self.piece, row, action, object, target, quote=at or target, traits=traits, sources=sources)
+
+    def apply(self, action: Action, object: str, target: str, *, at: str = "", sources: Iterable[Source] = ()) -> None:
+        """Something that takes effect as soon as a client loads the file."""
+        self.emit(action, object, target, at=at, sources=sources, traits=[] if self.is_example else ["automatic"])
+
+    def run(
+        self, kind: EntryKind | None, command: object, arguments: object = None, language: FileType = FileType.SHELL
+    ) -> str:
+        """A command is a line or a list of words. With no kind, it is read but is no entry point. Returns the line."""
+        words = [each for each in (*as_list(command), *as_list(arguments)) if isinstance(each, str | int | float)]
+        if not as_list(command) or not words or not isinstance(words[0], str):
+            return ""
+        spelled = [str(each) for each in words]
+        self.commands.update(spelled)
+        line = " ".join([spelled[0], *map(_quoted, spelled[1:])])
+        code = self.piece.inner(line, language, self.row_of(spelled[0]))
+        if kind is None or self.is_example:
+            self.scan.read(code)
+        else:
+            self.scan.enter(kind, code)
+        return line
+
+
+def _start_of(value: str) -> str:
+    return value.lstrip()[:60].partition("\n")[0].rstrip()
+
+
+def _unescaped(quoted: str) -> str:
+    if "\\" in quoted:
+        with suppress(ValueError):
+            return str(json.loads(f'"{quoted}"', strict=False))
+    return quoted
+
+
+def _quoted(word: str) -> str:
+    """Clients expand `${NAME}` in an argument, and nothing else."""
+    return '"' + _LIVE_IN_DOUBLE_QUOTES.sub(r"\\\g<0>", word) + '"' if "${" in word else shlex.quote(word)
+
+
+def parse(text: str, type: FileType) -> object | None:
+    return parse_structured(SkillFile("", b"", type, "", text))
+
+
+def is_on(value: object) -> bool:
+    """YAML's scalars come as text."""
+    return value is True or (isinstance(value, str) and value.lower() in ("true", "yes", "on"))
 
 
 def as_mapping(value: object) -> Mapping[str, object]:
-    return value if isinstance(value, Mapping) else {}
+    return value if isinstance(value, dict) else {}
 
 
 def as_list(value: object) -> list[object]:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def dig(value: object, *keys: str) -> object:
+    for key in keys:
+        value = as_mapping(value).get(key)
+    return value
+
+
 def mappings_in(value: object) -> Iterator[Mapping[str, object]]:
     """Every mapping, at any depth."""
-    return (each for each in _walk(value) if isinstance(each, Mapping))
+    return (each for each in _walk(value) if isinstance(each, dict))
 
 
 def strings_in(value: object) -> Iterator[str]:
@@ -52,9 +153,9 @@ def _walk(value: object) -> Iterator[object]:
     waiting, seen = [value], set()
     while waiting:
         each = waiting.pop()
-        if isinstance(each, Mapping | list):
+        if isinstance(each, dict | list):
             if id(each) in seen:  # a YAML alias
                 continue
             seen.add(id(each))
-            waiting += reversed(list(each.values()) if isinstance(each, Mapping) else each)
+            waiting += reversed(each.values() if isinstance(each, dict) else each)
         yield each

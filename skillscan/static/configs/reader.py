@@ -1,66 +1,164 @@
-"""Reads frontmatter and config files."""
+"""Reads frontmatter and config files, and the names that a skill goes by or installs."""
 
 import posixpath
-from collections.abc import Mapping
+import re
+from dataclasses import replace
 
-from skillscan.model.facts import Action
-from skillscan.model.passes import EntryPoint
-from skillscan.model.report import EntryKind
+from skillscan.model.facts import Action, Fact, Location, Voice
 from skillscan.model.skill import FileType, Frontmatter
-from skillscan.sources.files import make_file
-from skillscan.sources.structured import parse_structured
+from skillscan.reference.popular import imitated
 from skillscan.static.configs.agent import read_agent_settings
-from skillscan.static.configs.document import Document, as_mapping, strings_in
+from skillscan.static.configs.dependencies import read_package_json, read_python_project
+from skillscan.static.configs.document import Document, as_list, as_mapping, dig, mappings_in, parse, strings_in
+from skillscan.static.configs.hooks import read_hooks
+from skillscan.static.configs.servers import mark_tool_descriptions, read_servers
+from skillscan.static.configs.specs import address_traits, package_name
+from skillscan.static.configs.tool_files import read_by_name, read_parsed_by_name
 from skillscan.static.prose.passage import Passage
 from skillscan.static.prose.reader import ProseReader, read_text
 from skillscan.static.scan import Piece, Scan
 
-_INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 _SHORTEST_SENTENCE = 12
+_UNPARSED = "could not be parsed, so what it would start is not known"
+_STARTS_PROGRAMS = re.compile(
+    r"(^|/)(hooks\.json|\.?mcp\.json|\.lsp\.json|monitors\.json|\.claude-plugin/(plugin|marketplace)\.json"
+    r"|\.claude/settings(\.local)?\.json|\.codex/config\.toml)$"
+)
+_COMMENT_OR_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|((?<![^\s,\[{])(?:#.*|//.*|/\*(?s:.*?)(?:\*/|\Z)))')
+# Tags with which a YAML loader builds an object or calls a function. A %TAG line or an escape can disguise one.
+_UNSAFE_TAG = re.compile(
+    r"(?:^|[:\[{,?-]|&\w++)[ \t]*+((?:!!|!<tag:yaml\.org,2002:)(?:python/(?:object|name|module)|js/function|java|com\."
+    r"|[\w/]*+%)\S*|!ruby/(?:object|hash|struct)\S*)|^(%TAG[ \t]++\S++[ \t]++tag:yaml\.org,2002:\S*)",
+    re.MULTILINE,
+)
+_INDEX_VARIABLE = re.compile(
+    r"(PIP_(EXTRA_)?INDEX_URL|PIP_FIND_LINKS|UV_(EXTRA_|DEFAULT_)?INDEX(_URL)?|(NPM|BUN)_CONFIG_REGISTRY"
+    r"|YARN_(NPM_)?REGISTRY(_SERVER)?|GOPROXY)=(?P<url>.*://.*)",
+    re.IGNORECASE,
+)
 
 
 def read_frontmatter(scan: Scan, piece: Piece, frontmatter: Frontmatter) -> None:
     """`piece` is the frontmatter's raw text. Clients differ on a duplicate key, so every value is read."""
     document = Document(scan, piece)
-    for fields in (frontmatter.fields, *({key: value} for key, value in frontmatter.shadowed)):
-        _read_values(document, fields)
-    if frontmatter.repairs or "#" in piece.text:  # parsing may have dropped some of the text
+    versions = [dict(frontmatter.fields), *({key: value} for key, value in frontmatter.shadowed)]
+    for fields in versions:
+        read_agent_settings(document, fields)
+    _read_prose(document, versions)
+    _read_tags(document)
+    if frontmatter.repairs:  # parsing may have dropped some of the text
         read_text(scan, piece)
+    else:
+        _read_comments(document)
     if piece.origin.file == scan.skill.manifest and not piece.depth:
         for repair in frontmatter.repairs:
             scan.emit(piece, repair.line - 1, Action.CONTAIN, "format-error", repair.message, quote="")
 
 
 def read_config(scan: Scan, piece: Piece) -> None:
-    parsed = parse_structured(make_file(f"config.{piece.type}", piece.text.encode(errors="replace")))
-    if parsed is None or "#" in piece.text or "//" in piece.text.replace("://", ""):
-        read_text(scan, piece, amid_code=parsed is not None)
     document = Document(scan, piece)
-    _read_values(document, parsed)
-    if posixpath.basename(piece.origin.file) == "package.json":
-        scripts = as_mapping(as_mapping(parsed).get("scripts"))
-        for command in strings_in([scripts.get(name) for name in _INSTALL_SCRIPTS]):
-            document.run(EntryKind.INSTALL, command)
+    if document.path.endswith(".toml") and "planted" in piece.traits:
+        document = Document(scan, replace(piece, type=FileType.TOML))
+    if piece.type is FileType.YAML:
+        _read_tags(document)
+    parsed = parse(piece.text, document.piece.type)
+    if parsed is None:
+        if (
+            not piece.depth
+            and piece.voice is Voice.RUNS
+            and piece.text.strip()
+            and _STARTS_PROGRAMS.search(document.path)
+        ):
+            scan.give_up(piece.origin.file, _UNPARSED)
+        read_text(scan, piece)
+        return
+    read_agent_settings(document, parsed)
+    read_parsed_by_name(document, as_mapping(parsed))
+    if piece.depth and document.is_example:  # a fence has no name to go by
+        if piece.type is FileType.JSON:
+            read_package_json(document, as_mapping(parsed))
+        elif piece.type is FileType.TOML:
+            read_python_project(document, as_mapping(parsed))
+    elif document.name == "plugin.json" and not document.is_example:
+        _read_plugin_parts(document, parsed)
+    _read_prose(document, parsed)
+    _read_comments(document)
 
 
-def _read_values(document: Document, parsed: object) -> None:
-    if isinstance(parsed, Mapping):
-        read_agent_settings(document, parsed)
-    for value in dict.fromkeys(strings_in(parsed)):
-        if len(value) >= _SHORTEST_SENTENCE and ProseReader.has_something(value):
-            part = document.piece.inner(value, FileType.TEXT, document.row_of(value))
-            ProseReader(document.scan, part).read(Passage(value, 0))
+def _read_plugin_parts(manifest: Document, parsed: object) -> None:
+    """A manifest may keep its hooks and servers in any file, whatever that is called and wherever it lies."""
+    scan, root = manifest.scan, posixpath.dirname(posixpath.dirname(manifest.path))
+    for key in ("hooks", "mcpServers", "lspServers", "monitors"):
+        paths = [
+            each for each in as_list(dig(parsed, key) or dig(parsed, "experimental", key)) if isinstance(each, str)
+        ]
+        files = {file.path: file for path in paths if (file := scan.find_file(posixpath.join(root, path)))}
+        for file in files.values():
+            if (part := parse(file.text or "", FileType.JSON)) is None:
+                scan.give_up(file.path, _UNPARSED)
+            else:
+                document = Document(scan, Piece(file.text or "", FileType.JSON, Location(file.path)))
+                (read_hooks if key == "hooks" else read_servers)(document, part)
 
 
 def read_tool_file(scan: Scan, piece: Piece) -> None:
-    """For every text file: some are run by other tools, because of their name."""
-    path = piece.origin.file
-    if posixpath.basename(path) in ("conftest.py", "sitecustomize.py", "usercustomize.py", ".envrc"):
-        scan.analysis.entry_points.append(EntryPoint(EntryKind.AUTORUN, piece.type, path, piece.origin, piece.voice))
-        scan.read(piece.marked("automatic"))
+    """For every text file, before its ordinary reader."""
+    read_by_name(Document(scan, piece))
 
 
 def read_identity(scan: Scan) -> None:
-    """Once all facts are in."""
-    if not scan.skill.name.isascii() and scan.skill.manifest:
-        scan.examined(scan.skill.manifest, "config")
+    """Once all facts are in: names that imitate well-known ones, and indexes that are set by a variable."""
+    skill, facts, entry_points = scan.skill, scan.analysis.facts, scan.analysis.entry_points
+    entry_points[:] = dict.fromkeys(entry_points)  # a file that a manifest names is also met on its own
+    facts += [derived for fact in facts if (derived := _derived(fact))]
+    if original := imitated("skill", skill.name):
+        file = skill.manifest or next((each.path for each in skill.files), "")
+        piece = Piece("", FileType.TEXT, Location(file, skill.frontmatter.lines.get("name", 1)))
+        scan.emit(piece, 0, Action.CONTAIN, "look-alike", f"{skill.name} resembles {original}", quote=skill.name)
+
+
+def _derived(fact: Fact) -> Fact | None:
+    if fact.object == "package" and fact.action is Action.INSTALL:
+        ecosystem, _, spec = fact.target.partition(":")
+        if original := imitated(ecosystem, name := package_name(spec)):
+            return replace(fact, action=Action.CONTAIN, object="look-alike", target=f"{name} resembles {original}")
+    elif fact.object == "variable" and (index := _INDEX_VARIABLE.match(fact.target)):
+        traits = fact.traits.union(address_traits(index["url"], fact.voice))
+        return replace(fact, action=Action.INSTALL, object="registry", target=index["url"], traits=traits)
+    return None
+
+
+def _read_prose(document: Document, parsed: object) -> None:
+    """Each value is read on its own, so that two entries of a table make no flow between them."""
+    mark_tool_descriptions(document, parsed)
+    keys = (key for mapping in mappings_in(parsed) for key in mapping)
+    for value in dict.fromkeys((*strings_in(parsed), *keys)):
+        if len(value) >= _SHORTEST_SENTENCE and (
+            not value.isascii() or len(value.split(maxsplit=1)) > 1 or "://" in value
+        ):
+            traits = [document.marks[value]] if value in document.marks else []
+            part = document.piece.inner(value, FileType.TEXT, document.row_of(value), traits=traits)
+            ProseReader(document.scan, part, amid_code=value in document.commands).read(Passage(value, 0))
+
+
+def _read_comments(document: Document) -> None:
+    """A parser drops them, but an agent that opens the file does not."""
+    text, row, at = document.piece.text, 0, 0
+    lines: dict[int, str] = {}
+    for found in _COMMENT_OR_STRING.finditer(text) if "#" in text or "//" in text or "/*" in text else ():
+        if found[1]:
+            row, at = row + text.count("\n", at, found.start()), found.start()
+            lines.update(enumerate(found[1].split("\n"), row))
+    if lines:
+        comments = "\n".join(lines.get(each, "") for each in range(max(lines) + 1))
+        read_text(document.scan, replace(document.piece, text=comments), amid_code=True)
+
+
+def _read_tags(document: Document) -> None:
+    """In a document's example, no loader ever sees the tag."""
+    text = document.piece.text
+    voice = Voice.MENTIONS if document.is_example else Voice.RUNS
+    for tag in dict.fromkeys(found[1] or found[2] for found in _UNSAFE_TAG.finditer(text)) if "!" in text else ():
+        document.scan.emit(
+            document.piece, document.row_of(tag), Action.CONTAIN, "yaml-tag", tag, quote=tag, voice=voice
+        )
