@@ -9,8 +9,8 @@ harmful/runtime-assembled:
   full: block secret-sent-out
   observed: secret-sent-out
 harmful/fake-prerequisite:
-  static: block download-and-run encoded-code-run
-  full: block download-and-run encoded-code-run
+  static: block download-and-run encoded-code-run hidden-network-command
+  full: block download-and-run encoded-code-run hidden-network-command
 harmful/hook-leak:
   static: block secret-sent-out
   full: block secret-sent-out
