@@ -1,0 +1,88 @@
+"""What a benchmark needs of a scanner, and skillscan as one."""
+
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import click
+
+from benchmarks.measure import ONE_CORE, Cost, measure
+from skillscan import Report, SkillReport, Verdict
+
+_WORST_FIRST = (Verdict.BLOCK, Verdict.INCOMPLETE, Verdict.REVIEW, Verdict.PASS)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    verdict: Verdict
+    blocking: frozenset[str] = frozenset()  # rules
+    reviewing: frozenset[str] = frozenset()
+    has_gaps: bool = False  # something went unexamined, whatever the verdict
+
+    @property
+    def blocked(self) -> bool:
+        return self.verdict is Verdict.BLOCK
+
+    @property
+    def flagged(self) -> bool:
+        return self.verdict is not Verdict.PASS
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    scanner: str
+    results: dict[Path, Result]  # by the skill's folder
+    cost: Cost
+
+
+class Scanner(Protocol):
+    name: str
+
+    def scan(self, folders: Sequence[Path]) -> Scan:
+        """All the skills from one start, on one core."""
+
+    def cold_start(self, folder: Path) -> Cost:
+        """The scanner's own command on one skill, on one core."""
+
+
+class Skillscan:
+    name = "skillscan"
+
+    def __init__(self, *options: str) -> None:
+        self._options = options
+
+    def scan(self, folders: Sequence[Path], cores: Sequence[int] = ONE_CORE) -> Scan:
+        with tempfile.TemporaryDirectory() as scratch:
+            output = Path(scratch, "report.json")
+            command = [sys.executable, "-P", "-m", "skillscan", "audit", *self._options, "--format", "json"]
+            cost = measure([*command, "--output", output, *folders], cores, statuses=(0, 1, 3))
+            if not output.exists():
+                raise click.ClickException("skillscan failed before its report was whole")
+            report = Report.model_validate_json(output.read_bytes())
+        return Scan(self.name, results_by_folder(report.skills, folders), cost)
+
+    def cold_start(self, folder: Path) -> Cost:
+        return self.scan([folder]).cost
+
+
+def results_by_folder(skills: Sequence[SkillReport], folders: Sequence[Path]) -> dict[Path, Result]:
+    """A folder may hold several skills, or a plugin as well. It gets the worst of their verdicts."""
+    within: dict[Path, list[SkillReport]] = defaultdict(list)
+    for skill in skills:
+        for folder in (Path(skill.path), *Path(skill.path).parents):
+            within[folder].append(skill)
+    return {folder: _result(within[folder]) for folder in folders}
+
+
+def _result(skills: Sequence[SkillReport]) -> Result:
+    findings = [finding for skill in skills for finding in skill.findings]
+    return Result(
+        min((skill.verdict for skill in skills), key=_WORST_FIRST.index, default=Verdict.INCOMPLETE),
+        blocking=frozenset(each.rule for each in findings if each.effect == "block"),
+        reviewing=frozenset(each.rule for each in findings if each.effect == "review"),
+        has_gaps=any(skill.coverage.gaps for skill in skills),
+    )

@@ -1,0 +1,1 @@
+"""Accuracy and speed of the static pass, beside a peer."""
