@@ -10,7 +10,7 @@ from pathlib import Path
 from skillscan import sandbox
 from skillscan.agents.plain import run_plain
 from skillscan.detect.report import build_report, cut_short, scanner_of
-from skillscan.detect.rules import load_rules
+from skillscan.detect.rules import RuleSet, load_rules
 from skillscan.model.errors import UsageError
 from skillscan.model.report import Pass, Report, Scanner, SkillReport
 from skillscan.sources.discover import Candidate, discover
@@ -22,27 +22,37 @@ from skillscan.workers import Progress, run_in_workers
 STATIC_SECONDS = 300
 SANDBOX_SECONDS = 900  # a backstop: the sandbox has shorter limits of its own
 
+StrPath = str | os.PathLike[str]
+
 
 @dataclass(frozen=True, slots=True)
 class Options:
     static_only: bool = False
     sandbox: str = "auto"
     jobs: int | None = None
+    rules: tuple[Path, ...] = ()  # folders of the caller's own rules
 
 
 def audit(
-    *targets: str | os.PathLike[str], static_only: bool = False, sandbox: str = "auto", jobs: int | None = None
+    *targets: StrPath,
+    static_only: bool = False,
+    sandbox: str = "auto",
+    jobs: int | None = None,
+    rules: StrPath | Sequence[StrPath] = (),
 ) -> Report:
     """Audits every skill in the targets: folders, SKILL.md files, plugins or archives.
 
-    Raises `UsageError` if a target holds nothing to audit. Any other trouble is in the report, as `incomplete`.
+    `rules` is a folder, or several, of rules to apply beside the shipped ones. Raises `UsageError` if one of those is
+    broken, or a target holds nothing to audit. Any other trouble is in the report, as `incomplete`.
     """
-    skills = audit_each([os.fspath(each) for each in targets], Options(static_only, sandbox, jobs))
-    return Report(scanner=scanner(), skills=list(skills))
+    folders = [rules] if isinstance(rules, str | os.PathLike) else rules
+    options = Options(static_only, sandbox, jobs, tuple(map(Path, folders)))
+    skills = audit_each([os.fspath(each) for each in targets], options)
+    return Report(scanner=scanner(options), skills=list(skills))
 
 
-def scanner() -> Scanner:
-    return scanner_of(load_rules())
+def scanner(options: Options) -> Scanner:
+    return scanner_of(load_rules(*options.rules))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +61,7 @@ class AuditStream:
 
     candidates: list[Candidate]
     options: Options
+    rules: RuleSet
 
     @property
     def total(self) -> int:
@@ -58,7 +69,7 @@ class AuditStream:
 
     def __iter__(self) -> Iterator[SkillReport]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        start = partial(_auditor, self.options)
+        start = partial(_auditor, self.options, self.rules)
         results = run_in_workers(
             self.candidates, start, processes=self.options.jobs or cores, first_seconds=STATIC_SECONDS
         )
@@ -75,21 +86,23 @@ def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
         raise UsageError("jobs must be at least 1")
     if options.sandbox not in ("auto", "bwrap"):
         raise UsageError(f"there is no sandbox named {options.sandbox!r}; choose auto or bwrap")
-    load_rules()  # a broken rule is the caller's error, and forked workers inherit the loaded set
-    return AuditStream(list(discover(targets)), options)
+    rules = load_rules(*options.rules)
+    return AuditStream(list(discover(targets)), options, rules)
 
 
 @contextmanager
-def _auditor(options: Options) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
+def _auditor(options: Options, rules: RuleSet) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
     """Runs in a worker. The sandbox opens first, so that its recorder starts while the static pass reads."""
     with nullcontext() if options.static_only else sandbox.open_sandbox(options.sandbox) as box:
-        yield partial(_audit_one, Signatures(load_rules().signatures), box)
+        yield partial(_audit_one, rules, Signatures(rules.signatures), box)
 
 
-def _audit_one(signatures: Signatures, box: sandbox.Sandbox | None, candidate: Candidate) -> Iterator[Progress]:
+def _audit_one(
+    rules: RuleSet, signatures: Signatures, box: sandbox.Sandbox | None, candidate: Candidate
+) -> Iterator[Progress]:
     skill = snapshot(candidate)
     analysis = analyse(skill, signatures)
-    report = partial(build_report, skill, analysis, load_rules())
+    report = partial(build_report, skill, analysis, rules)
     if box is None:
         yield _progress(report(Pass(name="sandbox", status="skipped")))
         return

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status, explain
+from skillscan.cli.rules import rules_option
 from skillscan.reports.visible import visible
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--static-only", is_flag=True, help="Read the skills, and run nothing.")
 @click.option("--sandbox", type=click.Choice(["auto", "bwrap"]), default="auto", help="The sandbox to run in.")
 @click.option("--agent", type=click.Choice(["plain"]), multiple=True, expose_value=False, help="What drives the run.")
+@rules_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
 @click.option(
     "-o",
@@ -41,6 +43,7 @@ def audit(
     targets: tuple[str, ...],
     static_only: bool,
     sandbox: str,
+    folders: tuple[Path, ...],
     form: str,
     output: Path | None,
     fail_on: str,
@@ -63,7 +66,8 @@ def audit(
 
     tally = Tally()
     try:
-        _report(targets, Options(static_only=static_only, sandbox=sandbox, jobs=jobs), form, output, verbose, tally)
+        options = Options(static_only=static_only, sandbox=sandbox, jobs=jobs, rules=folders)
+        _report(targets, options, form, output, verbose, tally)
         status = Status.INCOMPLETE if tally.incomplete else Status.OK
     except Exception as failure:  # noqa: BLE001 (what was found before the failure still decides the status)
         status = explain(failure)
@@ -83,9 +87,9 @@ def _report(
         audits = audit_each(targets, options)
         with closing(with_progress(tally.counting(audits), audits.total)) as skills:
             if form == "json":
-                chunks = json.render(scanner(), skills)
+                chunks = json.render(scanner(options), skills)
             else:
-                chunks = text.render(scanner(), skills, audits.total, style_for(stream, verbose))
+                chunks = text.render(scanner(options), skills, audits.total, style_for(stream, verbose))
             for chunk in chunks:
                 write(stream, chunk)
     if stream is not sys.stdout:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from skillscan.cli.exits import Status
 from skillscan.model.errors import UsageError
 from skillscan.reports.visible import visible, visible_lines
 
@@ -15,20 +17,30 @@ if TYPE_CHECKING:
     from skillscan.detect.rules import Rule
     from skillscan.reports.style import Style
 
+rules_option = click.option(
+    "--rules",
+    "folders",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="FOLDER",
+    help="Add the rules in this folder to the shipped ones.",
+)
+
 
 @click.group()
 def rules() -> None:
-    """List the rules, or explain one."""
+    """List the rules, explain one, or test your own."""
 
 
 @rules.command("list")
-def list_rules() -> None:
+@rules_option
+def list_rules(folders: tuple[Path, ...]) -> None:
     """List each rule with its severity and title."""
     from skillscan.cli.output import print_lines, style_for
     from skillscan.detect.rules import load_rules
 
     style = style_for(sys.stdout)
-    loaded = sorted(load_rules().rules, key=lambda rule: rule.name)
+    loaded = sorted(load_rules(*folders).rules, key=lambda rule: rule.name)
     width = max(len(rule.name) for rule in loaded)
     for rule in loaded:
         print_lines(style.hang(f"{rule.name:<{width}}  {rule.severity:<8}  ", "strong", [rule.title]))
@@ -36,19 +48,46 @@ def list_rules() -> None:
 
 @rules.command()
 @click.argument("name")
-def show(name: str) -> None:
+@rules_option
+def show(name: str, folders: tuple[Path, ...]) -> None:
     """Explain a rule, with its tags, fix and examples."""
     from difflib import get_close_matches
 
     from skillscan.cli.output import print_lines, style_for
     from skillscan.detect.rules import load_rules
 
-    by_name = {rule.name: rule for rule in load_rules().rules}
+    by_name = {rule.name: rule for rule in load_rules(*folders).rules}
     if name not in by_name:
         close = get_close_matches(name, by_name)
         hint = f"Did you mean {' or '.join(close)}?" if close else "`skillscan rules list` names them all."
         raise UsageError(f"there is no rule named {name}. {hint}")
     print_lines(_explained(by_name[name], style_for(sys.stdout)))
+
+
+@rules.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@rules_option
+def test(folder: Path, folders: tuple[Path, ...]) -> None:
+    """Check each rule in FOLDER against its own examples.
+
+    \b
+    Exit status:
+      0  every example fits
+      1  an example does not fit
+      2  a wrong call, or a rule that does not load
+      3  an example needs the sandbox, and there is none
+    """
+    from skillscan.cli.output import print_lines, style_for
+    from skillscan.examples import check_folder
+
+    style = style_for(sys.stdout)
+    passed = failed = 0
+    for rule, problems in check_folder(folder, folders):
+        label = style.paint("block", "FAIL") if problems else style.paint("pass", "ok  ")
+        print_lines([f"{label}  {rule.name}", *(f"      {visible(problem)}" for problem in problems)])
+        passed, failed = passed + (not problems), failed + bool(problems)
+    print_lines([f"{passed} passed, {failed} failed"])
+    sys.exit(Status.FINDINGS if failed else Status.OK)
 
 
 def _explained(rule: Rule, style: Style) -> Iterator[str]:
