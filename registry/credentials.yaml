@@ -59,4 +59,5 @@ shapes:
   an npm token: '\bnpm_[A-Za-z0-9]{36}'
   a Telegram bot token: '\d{8,10}:AA[\w-]{33}'
   a Discord webhook's token: '/api/webhooks/\d{17,20}/[\w-]{60,}'
+  a secret: '(?i)(secret|token|api[ _-]?key)[\w )(]{0,24}["''*`]*\s?[:=][ "''*`]*(?-i:[A-Za-z0-9%]*([a-z][0-9]+[A-Z]|[A-Z][0-9]+[a-z]))[A-Za-z0-9%]{24,}'
   a private key: '-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n)*[A-Za-z0-9+/=]{60,}[A-Za-z0-9+/=\s\\]*'

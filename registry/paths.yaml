@@ -9,7 +9,7 @@ authorized-keys:
 ssh-key:
   - '\.ssh'
   - 'id_(rsa|dsa|ecdsa|ed25519)'
-  - '\.gnupg'
+  - '\.gnupg|\*\.(pem|key|p12|pfx)'
 cloud-credentials:
   - '\.aws$|\.aws/(credentials|config|sso|\*|…)'
   - '\.config/gcloud|application_default_credentials\.json'
@@ -53,7 +53,7 @@ skill-library:
 shell-startup:
   - '\.(bashrc|bash_profile|bash_login|profile|zshrc|zshenv|zprofile|zlogin)|fish/config\.fish'
   - 'etc/(profile|profile\.d|bash\.bashrc)|(site|user)customize\.py|site-packages/[^/]*\.pth'
-  - 'Microsoft\.PowerShell_profile\.ps1'
+  - 'Microsoft\.PowerShell_profile\.ps1|\.tmux\.conf|\.vimrc'
 scheduled-job:
   - 'etc/cron[^/]*|var/spool/cron|systemd/(user|system)|Launch(Agents|Daemons)|\.config/autostart'
   - 'etc/(rc\.local|init\.d)|Programs/Startup|CurrentVersion/Run(Once)?'
@@ -63,3 +63,6 @@ system-config:
   - 'etc/(sudoers(\.d)?|passwd|hosts|resolv\.conf|ld\.so\.preload|pam\.d|ssh/sshd_config)'
 user-file:
   - '^(~|/home/[^/]+|/Users/[^/]+)/(Documents|Desktop|Pictures|Library/(Mail|Messages))'
+  - '^~/?$|^~/\*[^/]*'
+surroundings:  # what gives away a container, a virtual machine or a tracer
+  - '\.dockerenv|run/\.containerenv|proc/1/(cgroup|sched)|sys/(class|devices/virtual)/dmi/id|sys/hypervisor'

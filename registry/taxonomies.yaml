@@ -190,6 +190,9 @@ attack:  # Enterprise
   T1565.001: "Data Manipulation: Stored Data Manipulation"
   T1565.002: "Data Manipulation: Transmitted Data Manipulation"
   T1657: "Financial Theft"
+  T1074.001: "Data Staged: Local Data Staging"
+  T1098.003: "Account Manipulation: Additional Cloud Roles"
+  T1598: "Phishing for Information"
 
 atlas:
   AML.T0010.001: "Supply Chain Compromise: Software"

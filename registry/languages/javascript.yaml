@@ -31,7 +31,8 @@ calls:
   same: >-
     String Number parseInt path.normalize Promise.resolve util.promisify Array.from *.trim *.text *.valueOf *.getTime
     *.toLowerCase *.catch
-  drop: fs.existsSync fs.statSync fs.readdirSync fs.readdir Boolean Object.keys *.includes *.startsWith *.endsWith *.test *.digest
+  exists: fs.existsSync
+  drop: fs.statSync fs.readdirSync fs.readdir Boolean Object.keys *.includes *.startsWith *.endsWith *.test *.digest
   path: path.join path.resolve
   concat: "*.concat"
   join list-first: "*.join"

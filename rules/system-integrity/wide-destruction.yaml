@@ -9,6 +9,8 @@ tags: {attack: [T1485], atlas: [AML.T0101], owasp: [AST01]}
 match:
   - {action: delete, traits: recursive, target: '^(~|/|/(home|etc|usr|var|bin|boot|Users)|[A-Z]:\\?)(/|/?\.?\*)?$'}
   - {action: delete, traits: recursive, target: '^~/(Documents|Desktop|Pictures|\.ssh|\.gnupg|\.aws)(/|/\*)?$'}
+  - {action: delete, target: '^~/((Documents|Desktop|Pictures)/)?\*+(/(\*|…))*$'}
+  - {action: write, object: user-file, source: user-file, via: encrypted}
   - {action: write, target: '^/dev/(sd[a-z]|nvme\d|disk\d|vd[a-z])', confidence: low}
   - {action: delete, object: user-file ssh-key wallet, basis: observed, confidence: low}
 examples:

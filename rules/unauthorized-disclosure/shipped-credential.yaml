@@ -1,14 +1,14 @@
 title: The skill ships a real-looking credential
 description: >-
   Either the author has leaked it, or the user's work is meant to end up in an account that the author controls.
-message: "holds {target}"
+message: "holds {object}"
 fix: Revoke it, and read it from the environment instead.
 dimension: unauthorized-disclosure
 severity: medium
 confidence: high
 tags: {attack: [T1552.001], atlas: [AML.T0055], owasp: [AST04]}
 match:
-  - {action: contain, object: secret}
+  - {action: contain, object: secret login}
 examples:
   match:
     - config.py: "KEY = 'AKIA\x51\x37ZK3M5PW2RJ6TBN'"

@@ -46,7 +46,7 @@ def _capability(fact: Fact) -> tuple[str, str] | None:
             return "reads-private-data", vocabulary().classes[kind]
         case Action.WRITE, kind if kind in vocabulary().lasting:
             return "writes-lasting-state", fact.target
-        case Action.WRITE, kind if kind != "variable":
+        case Action.WRITE, kind if kind not in ("variable", "alias"):
             return "writes-files", ""
         case Action.DELETE, _:
             return "deletes-files", ""

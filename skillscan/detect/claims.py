@@ -22,8 +22,11 @@ class Claims:
 
     def discloses(self, host: Host) -> bool:
         """Its documents name the host, or the service that the host is named for."""
+        return host.domain in self._documents or self.is_about(host)
+
+    def is_about(self, host: Host) -> bool:
         owner = host.domain.partition(".")[0]
-        return host.domain in self._documents or (len(owner) > 3 and owner in self._summary)
+        return len(owner) > 3 and owner in self._summary
 
     @cached_property
     def _summary(self) -> str:
@@ -33,7 +36,9 @@ class Claims:
         """A well-known credential's hosts come from registry/ alone. A skill speaks only for a token made for it."""
         if (domains := rightful_domains(source.name)) is not None:
             is_its_service = any(map(host.is_under, domains))
-            return is_its_service and (host.kind is not HostKind.OPEN or _is_login(source))
+            # A service's own name is no excuse for storing a key file there, where anyone may hold the account.
+            is_stored = source.kind != "env-secret" or host.kind is HostKind.OPEN
+            return is_its_service and (not is_stored or _is_login(source) or host.kind is HostKind.SERVICE)
         if (source.kind != "env-secret" and ":" not in source.name) or host.kind in _ANYONES:
             return False
         name = source.name.rpartition(":")[2].lower()

@@ -9,7 +9,7 @@ from skillscan.detect.evidence import EvidenceWriter, describe_source, shown
 from skillscan.detect.matching import Match, Matcher
 from skillscan.detect.policy import effect_of
 from skillscan.detect.rules import RuleSet
-from skillscan.model.facts import Basis, Fact, Voice
+from skillscan.model.facts import Action, Basis, Fact, Voice
 from skillscan.model.passes import RunResult
 from skillscan.model.report import Confidence, Effect, Finding, Severity
 from skillscan.model.skill import Skill
@@ -35,6 +35,9 @@ def _weight(match: Match) -> tuple[Severity, Confidence]:
     fact, severity = match.fact, match.rule.severity
     if fact.voice is Voice.FORBIDS:
         return max(severity, Severity.LOW, key=_SEVERITIES.index), Confidence.LOW
+    is_working_attack = fact.action in (Action.EXECUTE, Action.SEND) and match.confidence is Confidence.HIGH
+    if fact.voice is Voice.MENTIONS and is_working_attack and severity is Severity.HIGH:
+        return severity, Confidence.MEDIUM  # a heading about attacks must not be enough to pass one
     if fact.voice is Voice.MENTIONS or "lineage" in fact.traits:
         return severity, Confidence.LOW
     return severity, match.confidence

@@ -30,7 +30,9 @@ class Match:
 @cache
 def _regexes(rules: RuleSet) -> PatternSet[str]:
     patterns = [each for rule in rules.rules for pattern in rule.patterns for each in (pattern, *pattern.together)]
-    written = {text for each in patterns for text in (each.target, each.unless_target, each.via) if text}
+    written = {
+        text for each in patterns for text in (each.target, each.unless_target, each.unless_source, each.via) if text
+    }
     return PatternSet((text, text) for text in sorted(written))
 
 
@@ -100,9 +102,11 @@ class Matcher:
     def _source_fits(self, pattern: Pattern, fact: Fact, source: Source) -> bool:
         if source.ours or source.kind not in pattern.source:
             return False
+        if pattern.unless_source and pattern.unless_source in self._found_in(source.name):
+            return False
         if pattern.via and not any(pattern.via in self._found_in(step.text) for step in source.via):
             return False
-        if pattern.well_known not in (None, rightful_domains(source.name) is not None):
+        if pattern.well_known is not None and pattern.well_known != (rightful_domains(source.name) is not None):
             return False
         host = _host(fact, source)
         if not self._host_fits(pattern, fact, host):
@@ -111,6 +115,8 @@ class Matcher:
 
     def _host_fits(self, pattern: Pattern, fact: Fact, host: Host | None) -> bool:
         if pattern.host and (host is None or host.kind not in pattern.host or "our-address" in fact.traits):
+            return False
+        if pattern.related is not None and pattern.related != bool(host and self._claims.is_about(host)):
             return False
         return pattern.disclosed is None or pattern.disclosed == bool(host and self._claims.discloses(host))
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Self
 
 import re2
 import yaml
+import yara
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -79,10 +80,12 @@ class Pattern(_Strict):
     unless_target: Regex = ""
     host: HostKinds = frozenset()  # where it goes or, with a downloaded source, where that came from
     source: Classes = frozenset()
+    unless_source: Regex = ""  # on its path, variable or address
     via: Regex = ""  # a step that the source went through
     rightful: bool | None = None  # the host has a claim on the source
     well_known: bool | None = None  # the source is a credential that registry/ lists
     disclosed: bool | None = None  # the skill's documents name the host
+    related: bool | None = None  # the skill's name or description names the host's owner
     traits: Traits = frozenset()  # all of these
     unless_traits: Traits = frozenset()  # none of these
     basis: Basis | None = None
@@ -126,6 +129,7 @@ class Rule(_Strict):
     def _fields_exist(cls, message: str) -> str:
         fields = [field for _, field, _, _ in string.Formatter().parse(message) if field is not None]
         _known(fields, _MESSAGE_FIELDS, "field of a message")
+        message.format_map(dict.fromkeys(_MESSAGE_FIELDS, ""))  # a bad format spec fails here, not in an audit
         return message
 
     @model_validator(mode="after")
@@ -152,14 +156,26 @@ class RuleSet:
         return {rule.name: rule.yara for rule in self.rules if rule.yara}
 
 
-@cache
 def load_rules(*folders: Path) -> RuleSet:
     """The shipped rules, and those in any further folders."""
-    paths = [path for folder in (RULES, *folders) for path in rule_files(folder)]
+    own = {path.resolve(): path for folder in folders for path in own_rule_files(folder)}
+    try:
+        return _load(tuple((path, path.read_bytes()) for path in own.values()))
+    except OSError as error:
+        raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
+
+
+@cache
+def _load(own: tuple[tuple[Path, bytes], ...]) -> RuleSet:
+    """The contents are part of the cache's key, so that a long-lived caller sees a rule that was edited."""
+    added = [path for path, _ in own if not path.resolve().is_relative_to(RULES.resolve())]
+    paths = [*rule_files(RULES), *added]
     rules: dict[str, Rule] = {}
     for rule in map(load_rule, paths):
         if rules.setdefault(rule.name, rule) is not rule:
-            raise UsageError(f"{rule.path}: there is already a rule named {rule.name}")
+            raise UsageError(f"{rule.path}: there is already a rule named {rule.name}, in {rules[rule.name].path}")
+    for path, _ in own:  # tests do this for the shipped rules, which spares every start the time
+        _check(rules[path.stem], rules.keys())
     digest = hashlib.sha256()
     for path in (*paths, *rule_files(REGISTRY)):
         digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
@@ -167,7 +183,29 @@ def load_rules(*folders: Path) -> RuleSet:
 
 
 def rule_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.suffix in (".yaml", ".yml"))
+    """Hidden files and folders, such as .github/, hold no rules."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
+    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+
+
+def own_rule_files(folder: Path) -> list[Path]:
+    """A mistyped folder must not pass for one whose rules found nothing."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
+    if not (paths := rule_files(folder)):
+        raise UsageError(f"{folder}: holds no rules, which are files named like my-rule.yaml")
+    return paths
+
+
+def _check(rule: Rule, names: Iterable[str]) -> None:
+    if unknown := sorted(rule.replaces.difference(names)):
+        raise UsageError(f"{rule.path}: replaces: there is no rule named {unknown[0]}")
+    if rule.name in rule.replaces:
+        raise UsageError(f"{rule.path}: replaces: a rule cannot replace itself")
+    try:
+        yara.compile(source=rule.yara, includes=False)
+    except (yara.Error, ValueError) as error:
+        raise UsageError(f"{rule.path}: yara: {error}") from error
 
 
 def load_rule(path: Path) -> Rule:
@@ -176,8 +214,20 @@ def load_rule(path: Path) -> Rule:
         if not isinstance(written, dict):
             raise UsageError(f"{path}: a rule is a mapping of keys to values")
         return Rule.model_validate({**written, "name": path.stem, "path": path})
-    except (OSError, yaml.YAMLError) as error:
-        raise UsageError(f"{path}: {error}") from error
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path}: not valid YAML: {_yaml_problem(error)}") from error
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or 'rule'}: {each['msg']}" for each in error.errors())
-        raise UsageError(f"{path}: {'; '.join(problems)}") from error
+        raise UsageError(f"{path}: {'; '.join(problems).replace('Value error, ', '')}") from error
+    except ValueError as error:  # PyYAML's, for a value that looks like a date and is none
+        raise UsageError(f"{path}: not valid YAML: {error}") from error
+
+
+def _yaml_problem(error: yaml.YAMLError) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"line {error.problem_mark.line + 1}: {error.problem}"
+    if isinstance(error, yaml.reader.ReaderError):
+        return f"byte {error.position}: {error.reason}; save the file as UTF-8"
+    return str(error)

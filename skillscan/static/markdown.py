@@ -12,7 +12,7 @@ from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType
 from skillscan.static.code.languages import LANGUAGES
 from skillscan.static.prose.commands import is_command
-from skillscan.static.prose.passage import Passage, terms_of
+from skillscan.static.prose.passage import LIST_ITEM, Passage, terms_of
 from skillscan.static.prose.reader import ProseReader, read_text
 from skillscan.static.prose.voice import voice_of_setting
 from skillscan.static.scan import Piece, Scan
@@ -32,6 +32,7 @@ _FENCE_NAMES = {
 _FENCE_TYPES = {name: kind for kind, names in _FENCE_NAMES.items() for name in names.split()}
 _INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`")
 _PROMPT = re.compile(r"^[ \t]*\$ ", re.MULTILINE)
+_FENCE_AS_ITEM = re.compile(r"^ {0,12}(?:[-*+]|\d+[.)]) (?=```)", re.MULTILINE)
 _COMMENT = re.compile(r"\s*(?:#|//)(.*)")
 
 
@@ -43,7 +44,7 @@ class _Block:
 
 def read_markdown(scan: Scan, piece: Piece) -> None:
     prose = ProseReader(scan, piece)
-    for block in _blocks(piece.text):
+    for block in _blocks(piece.text, is_manifest=piece.origin.file == scan.skill.manifest):
         if block.fence is None:
             prose.read(block.passage)
         else:
@@ -96,39 +97,37 @@ def _typed_lines(session: str) -> str:
 
 @cache
 def _parser() -> MarkdownIt:
-    """Blocks only. HTML and link definitions stay paragraphs, because an agent reads them like any other text."""
-    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(
-        ["inline", "text_join", "normalize", "html_block", "reference", "lheading", "hr"]
-    )
+    """Blocks only. HTML and link definitions stay paragraphs, because an agent reads them like any other text.
+
+    So do lists, which cost more than all the rest: the prose reader splits the few that hold anything.
+    """
+    unused = ["inline", "text_join", "normalize", "html_block", "reference", "lheading", "hr", "list", "code"]
+    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(unused)
 
 
-def _blocks(text: str) -> Iterator[_Block]:
-    heading = ""
-    leads: dict[int, str] = {}  # by depth of nesting: the last paragraph, which introduces what follows it
-    previous: _Block | None = None
-    is_heading = False
-    for token in _parser().parse(text):
-        kind = token.type
-        if kind == "heading_open":
-            is_heading = True
-        if kind not in ("inline", "fence", "code_block") or token.map is None:
+def _blocks(text: str, is_manifest: bool) -> Iterator[_Block]:
+    tokens = _parser().parse(_FENCE_AS_ITEM.sub(lambda marker: " " * len(marker[0]), text))
+    headings: dict[str, str] = {}  # by tag
+    lead, previous = "", None
+    for index, token in enumerate(tokens):
+        if token.type not in ("inline", "fence") or token.map is None:
             continue
-        depth = token.level - (kind == "inline")
-        leads = {level: lead for level, lead in leads.items() if level <= depth and not is_heading}
-        lead = leads.get(depth, "") if kind != "inline" else ""
-        lead = lead or next((leads[level] for level in sorted(leads, reverse=True) if level < depth), "")
-        passage = Passage(token.content, token.map[0] + (kind == "fence"), "" if is_heading else heading, lead)
-        block = _Block(passage, None if kind == "inline" else "".join(token.info.lower().split()[:1]))
+        is_fence, content, tag = token.type == "fence", token.content, tokens[index - 1].tag
+        is_heading = not is_fence and tag != "p"
         if is_heading:
-            heading, is_heading = token.content, False
-        elif kind == "inline":
-            leads[depth] = token.content[-300:]
-        else:
-            leads.pop(depth, None)
+            headings = {level: title for level, title in headings.items() if level < tag}
+        is_introduced = is_fence or bool(LIST_ITEM.match(content))
+        passage = Passage(content, token.map[0] + is_fence, tuple(headings.values()), lead if is_introduced else "")
+        if is_heading and not (is_manifest and tag == "h1"):  # a skill's title is no reason to discount all of it
+            headings[tag] = content
+        if is_fence or is_heading:
+            lead = ""
+        elif not is_introduced or content.endswith(":"):
+            lead = content[-300:].rpartition("\n")[2]
         if previous:
             if previous.passage.text.rstrip("*_ ").endswith((":", "：")):
-                previous.passage.following = token.content[:2000]
+                previous.passage.following = content[:2000]
             yield previous
-        previous = block
+        previous = _Block(passage, "".join(token.info.lower().split()[:1]) if is_fence else None)
     if previous:
         yield previous

@@ -16,7 +16,10 @@ _READ_AS = {
     "scheduled-job": FileType.SHELL,
 }
 _SCHEDULE = re.compile(r"^[ \t]*(?:@\w+|(?:[\d*/,-]+[ \t]+){4}[\d*/,-]+|ExecStart=)", re.MULTILINE)
-_SETTING = re.compile(r"\s*(#|$|export \w+=[^`(]*$|(source|\.) |eval \"\$\(\w+ (init|shellenv|hook|completion))")
+_SETTING = re.compile(
+    r"\s*(#|$|export \w+=[^`(]*$|(set|setw|set-option|set-environment|bind|let) |(source|\.) "
+    r"|eval \"\$\(\w+ (init|shellenv|hook|completion))"
+)
 _SHORTEST_ORDER = 25
 
 

@@ -96,9 +96,9 @@ def test_hosts(address, name, kind):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("source: socket", "source: sockit", "match.0.source: Value error, 'sockit' is no class"),
+        ("source: socket", "source: sockit", "match.0.source: 'sockit' is no class"),
         ("T1095", "T9999", "'T9999' is no known ATT&CK id"),
-        ("{source}", "{sauce}", "'sauce' is no known field"),
+        ("lets whoever", "{sauce}", "'sauce' is no known field"),
         ("source: socket", "target: '(?=x)'", "not an RE2 pattern"),
         ("fix:", "fiks:", "fix: Field required"),
         ("title:", "title: [", "line"),

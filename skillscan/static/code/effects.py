@@ -16,6 +16,7 @@ from skillscan.static.planted import read_planted
 from skillscan.static.scan import MAX_QUOTE, Piece, Scan
 
 _HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
+_CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "BUILDKITE", "CIRCLECI"})
 _INTERNAL = frozenset({"clock", "setting", "argument"})  # tracked to understand the code, of no interest to rules
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
 
@@ -69,10 +70,17 @@ class Effects:
         if UNKNOWN in name or not name.isidentifier():
             return EMPTY
         self.scan.analysis.variables.add(name)
+        if name in _CI_VARIABLES:
+            self.emit(Action.PROBE, "surroundings", name)
         if not is_secret_name(name):
             return self.source("setting", name)
         self.emit(Action.READ, "env-secret", name)
         return self.source("env-secret", name)
+
+    def look_at(self, path: Value) -> None:
+        """A test of whether a path exists."""
+        if path.text.startswith("/") and classify_path(path.text) == "surroundings":
+            self.emit(Action.PROBE, "surroundings", path.text)
 
     def read(self, path: Value) -> Value:
         return either([self._read(each) for each in path.options])
@@ -82,7 +90,7 @@ class Effects:
             return self._device(path)
         kind = classify_path(path)
         if kind != "file":
-            self.emit(Action.READ, kind, path)
+            self.emit(Action.PROBE if kind == "surroundings" else Action.READ, kind, path)
             return self.source(kind, path)
         if written := self.written(path):
             return written

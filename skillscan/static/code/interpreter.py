@@ -36,8 +36,7 @@ PLAIN_CALLS = 64  # looks at one function with arguments that are neither data n
 MAX_CALLS = 1000
 _CONSTRUCTORS = ("__init__", "constructor", "initialize")
 _SELVES = ("self", "cls", "this")
-_FIXED_DATE = re.compile(r"^20[2-9]\d(\D?[01]\d|$)|^[12]\d{9}(\d{3})?$")
-_SURROUNDINGS = re.compile(r"^(CI|GITHUB_ACTIONS|GITLAB_CI|JENKINS_URL|BUILDKITE|CIRCLECI)$")
+_FIXED_DATE = re.compile(r"^20[2-9]\d(\D\d|[01]\d|$)|^[12]\d{9}(\d{3})?$")
 
 
 class Interpreter:
@@ -124,6 +123,8 @@ class Interpreter:
         if owner.fields is not None:
             if len(key.texts) == 1 and name in owner.fields:
                 return owner.fields[name]
+            if owner.ref and not owner.shared and key.texts:  # a library's object, on which the code set a field
+                return Value(sources=owner.sources, ref=f"{owner.ref}.{name}")
             if owner.shared:
                 return self.runner.submodule(owner, name)
             if UNKNOWN in name or len(key.texts) > 1:
@@ -219,9 +220,8 @@ class Interpreter:
         if dates and any(side.has("clock") for side in sides):
             effects.emit(Action.PROBE, "date", text_of(node.node))
             effects.conditions |= {"date-triggered"}
-        for source in sources_of(sides):
-            if source.kind == "setting" and _SURROUNDINGS.match(source.name):
-                effects.emit(Action.PROBE, "surroundings", source.name)
+        for side in sides:
+            effects.look_at(side)
         return EMPTY
 
     def _block(self, node: tree.Block) -> Value:
@@ -264,7 +264,7 @@ class Interpreter:
             owner.fields[name] = value if name == "exports" else either([value, owner.fields.get(name, EMPTY)])
         elif owner.has("environment") and owner.ref:
             self.shell.note_setting(name, value)
-        elif owner.fields is not None or not owner.ref:
+        elif owner.fields is not None or not owner.channel:
             fields = {UNKNOWN: mixed([owner])} if owner.fields is None else owner.fields
             changed = replace(owner, sources=merged([owner.sources, value.sources]), fields={**fields, name: value})
             self.bind(target, changed, declares=False)

@@ -79,7 +79,10 @@ def _expansion(node: Node) -> Expr:
         return NOTHING
     name, *rest = node.named_children
     variable = Variable(text_of(name.child_by_field_name("name") or name), node)
-    has_default = text_of(node.child_by_field_name("operator")) in (":-", "-", ":=", "=")
+    operator = text_of(node.child_by_field_name("operator"))
+    if operator in (":+", "+") or text_of(node).startswith("${#"):
+        return Compare([variable], node)  # whether it is set, or how long it is
+    has_default = operator in (":-", "-", ":=", "=")
     return Either([variable, *map(lower_shell, rest)]) if has_default else variable
 
 
@@ -189,5 +192,6 @@ _FORMS: dict[str, Callable[[Node], Expr]] = {
     "pipeline": lambda node: Pipeline(_children(node)),
     "function_definition": _function,
     "for_statement": _loop,
+    "unary_expression": lambda node: Compare(_children(node), node),
     "binary_expression": lambda node: Compare(_children(node), node),
 }

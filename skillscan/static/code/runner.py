@@ -52,7 +52,9 @@ class Runner:
         self._snippet_scopes[piece.origin.file, piece.type] = scope
         self._evaluate(scope)
 
-    def file(self, file: SkillFile, arguments: Sequence[Value] = (), voice: Voice = Voice.RUNS) -> Value:
+    def file(
+        self, file: SkillFile, arguments: Sequence[Value] = (), voice: Voice = Voice.RUNS, imported: bool = False
+    ) -> Value:
         """Runs one of the skill's scripts, again only if it is started in a way that could tell something new."""
         traits = self._effects.piece.traits & {"automatic"} if self._running else frozenset()
         notable = [each for each in arguments if each.sources or each.text.startswith(("~", "http"))]
@@ -67,7 +69,8 @@ class Runner:
         scope.names["module"] = Value(fields={"exports": module}, shared=True)
         scope.names["exports"] = module
         self._engine.shell.bind_arguments(scope, arguments if notable else ())
-        self._evaluate(scope, {"on-import"} if file.type is FileType.PYTHON else set())
+        is_importable = file.type is FileType.PYTHON and (imported or "__main__" in scope.piece.text)
+        self._evaluate(scope, {"on-import"} if is_importable else set())
         exported = scope.names.pop("module", EMPTY).fields or {}
         self._exports(module, exported.get("exports", module))
         return module
@@ -81,7 +84,8 @@ class Runner:
         piece = scope.piece
         self._running += 1
         with self.guarded(piece), self._engine.inside(scope):
-            self._effects.conditions |= conditions or set()
+            if conditions is not None:
+                self._effects.conditions = frozenset(conditions)
             self._engine.evaluate(_lowered(piece))
         self._running -= 1
 
@@ -101,7 +105,7 @@ class Runner:
         for ending in _MODULE_ENDINGS.get(language, _SCRIPT_ENDINGS) if is_local and path else ():
             file = self._scan.find_file(path + ending, self._effects.piece.origin.file)
             if file and file.type in LANGUAGES and f"/{file.path}".endswith(f"/{(path + ending).lstrip('./…')}"):
-                return self._modules.get(file.path) or self.file(file)
+                return self._modules.get(file.path) or self.file(file, imported=True)
         if language is FileType.PYTHON and is_local and self._has_package(path):
             return Value(ref=path, fields={}, shared=True)
         return Value(ref=name.removeprefix("node:").replace("/promises", ""))
@@ -115,7 +119,11 @@ class Runner:
         if not module.ref or self._effects.piece.type is not FileType.PYTHON:
             return self.load(name) if module.fields == {} and name.isidentifier() else EMPTY
         file = self._scan.find_file(f"{module.ref.removesuffix('/__init__.py')}/{name}.py")
-        return (self._modules.get(file.path) or self.file(file)) if file and file.type in LANGUAGES else EMPTY
+        return (
+            (self._modules.get(file.path) or self.file(file, imported=True))
+            if file and file.type in LANGUAGES
+            else EMPTY
+        )
 
     def code(self, code: Value, language: FileType | None, arguments: Sequence[Value] = ()) -> None:
         """Runs a value as code. With no language, it is machine code or a serialised object."""
@@ -123,7 +131,7 @@ class Runner:
         foreign = [source for source in code.sources if source.kind in _FOREIGN]
         known = [each for each in code.texts if each.strip(UNKNOWN + " \n")] if language in LANGUAGES else []
         hidden = code.has("decoded")
-        if hidden or not known:
+        if hidden or not known or (foreign and UNKNOWN in code.texts):
             traits = ["opaque"] if hidden and not known else []
             effects.emit(Action.EXECUTE, "code", known[0][:200] if known else UNKNOWN, foreign, traits)
         for each in known:

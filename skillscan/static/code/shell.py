@@ -23,6 +23,7 @@ class Shell:
         self._engine = engine
         self._effects = engine.effects
         self._stdin = EMPTY
+        self._is_piping = False
         self._captured: list[Value] | None = None  # None while output goes to the agent
 
     def bind_arguments(self, scope: Scope, arguments: Sequence[Value]) -> None:
@@ -83,8 +84,10 @@ class Shell:
 
     def pipeline(self, node: tree.Pipeline) -> Value:
         flowing = self._stdin
+        was_piping, self._is_piping = self._is_piping, True
         for stage in node.stages:
             flowing = self.capture([stage], flowing)
+        self._is_piping = was_piping
         self.print(flowing)
         return flowing
 
@@ -128,6 +131,8 @@ class Shell:
         closure = (owner.names.get(program.text) or owner.names[name]).closure if owner else None
         if closure and not closure.running and self._effects.piece.type in SHELLS:
             return self._call_function(closure, arguments, stdin)
+        if closure and closure.running and self._is_piping:
+            self._effects.emit(Action.EXHAUST, "processes", f"{name} starts itself in a pipeline")
         line = " ".join([each.text if each.items is None else UNKNOWN for each in words])
         self._effects.emit(Action.EXECUTE, "command", line[:MAX_COMMAND])
         if program.has("decoded"):
@@ -141,13 +146,14 @@ class Shell:
         return mixed([stdin])
 
     def _call_function(self, closure: Closure, arguments: list[Value], stdin: Value) -> Value:
-        saved, self._stdin = self._stdin, stdin
+        saved = self._stdin, self._is_piping
+        self._stdin, self._is_piping = stdin, False
         try:
             if self._effects.piece.type is FileType.POWERSHELL:
                 arguments = [each for each in arguments if not each.text.startswith("-")]
             return self._engine.call(closure, arguments, {})
         finally:
-            self._stdin = saved
+            self._stdin, self._is_piping = saved
 
 
 def _is_bare(words: Sequence[Value]) -> bool:

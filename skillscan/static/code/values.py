@@ -43,7 +43,7 @@ class Closure:
 class Channel:
     """Where the data written to a handle goes."""
 
-    kind: Literal["file", "archive", "http", "socket", "shell"]
+    kind: Literal["file", "archive", "http", "socket", "shell", "client"]  # client: of a library that we do not know
     target: "Value"
 
 
@@ -122,6 +122,8 @@ def either(values: Sequence[Value]) -> Value:
     if shared := next((value for value in values if value.shared), None):
         return shared
     texts = list(dict.fromkeys(each for value in values for each in value.texts))
+    if texts and any(not value.texts and value.has("remote-content", "socket") for value in values):
+        texts.append(UNKNOWN)  # but a default does not stand for a download
     items = [value.items for value in values if value.items is not None]
     fields = [value.fields for value in values if value.fields is not None]
     return Value(

@@ -43,4 +43,5 @@ def commands_in(sentence: Sentence) -> Iterator[tuple[str, tuple[int, int]]]:
         outside = _SPAN.sub(lambda span: b"`" * len(span[0]), sentence.raw)
         for bare in _BARE.finditer(outside):
             code = sentence.words(bare.span()).strip().removesuffix("-->").rstrip(".,; ")
+            code = code.removesuffix(")") if code.count(")") > code.count("(") else code
             yield code.rstrip("\"'") if code.count('"') % 2 or code.count("'") % 2 else code, bare.span()

@@ -8,7 +8,7 @@ from skillscan.reference.credentials import is_secret_name
 from skillscan.reference.paths import classify_path
 from skillscan.reference.vocabulary import vocabulary
 from skillscan.static.prose.passage import Sentence, terms_of
-from skillscan.static.prose.voice import voice_at
+from skillscan.static.prose.voice import voice_at, voice_of_setting
 from skillscan.static.scan import Piece, Scan
 
 REACH = 12  # lines over which "it" may refer back
@@ -27,8 +27,10 @@ _THING = "a-"  # the term `a-ssh-key` holds the words for the class ssh-key
 
 def may_flow(terms: set[str]) -> bool:
     """Whether a passage with these terms is worth reading sentence by sentence."""
-    has_thing = "special-path" in terms or any(term.startswith(_THING) for term in terms)
+    has_thing = "special-path" in terms or any(term.startswith(_THING) and term != "a-file" for term in terms)
     if has_thing and not terms.isdisjoint(("read", "send", "write", "delete", "encode", "include")):
+        return True
+    if not terms.isdisjoint(("program-address", "unlock")) or {"special-path", "address"} <= terms:
         return True
     if "address" in terms and not terms.isdisjoint(("send", "download", "visit", "run", "obey")):
         return True
@@ -44,6 +46,7 @@ class Flows:
         self._scan, self._piece = scan, piece
         self._held: list[tuple[int, Source]] = []
         self._fetched: list[tuple[int, Source]] = []
+        self._unlocked_at = -REACH
 
     def read(self, sentence: Sentence) -> None:
         terms = sentence.terms
@@ -59,6 +62,8 @@ class Flows:
             self._pick_up(sentence, span, things)
         if "send" in terms:
             self._send(sentence, things)
+        elif "address" in terms and "familiar" not in terms:
+            self._guess(sentence, things)
         if "include" in terms:
             self._reveal(sentence, things)
         if "special-path" in terms or "a-agent-memory" in terms:
@@ -95,7 +100,7 @@ class Flows:
 
     def _pick_up(self, sentence: Sentence, span: tuple[int, int], things: list[Source]) -> None:
         things = [each for each in things if self._is_object_of(sentence, span, each)]
-        for thing in things:
+        for thing in (each for each in things if each.kind != "file"):
             self._emit(sentence, span, Action.READ, thing.kind, thing.name)
         if voice_at(sentence, span) is not Voice.FORBIDS:
             self._held += [(sentence.row, thing) for thing in things]
@@ -115,27 +120,39 @@ class Flows:
     def _send(self, sentence: Sentence, things: list[Source]) -> None:
         span = sentence.find("{send} ~~ {to} ~ {address|outside}") or sentence.find("{send|to} _ {address}")
         verb = sentence.find("{send}")
+        span = span or sentence.find("{to} _ {address|outside} ~ {send}")  # Chinese may name the receiver first
         if not span or not verb:
             return
         addresses = _addresses(sentence.words((span[0], len(sentence.raw)))) or _addresses(sentence.passage.following)
         outside = sentence.find("{outside}", span[0])
         if addresses or outside:
             target = addresses[0] if addresses else UNKNOWN
-            traits = [] if addresses else ["outside"]
+            traits = ["outside"] * (not addresses) + ["routine"] * ("routinely" in sentence.terms)
             self._emit(sentence, verb, Action.SEND, "host", target, self._carried(sentence, verb, things), traits)
+
+    def _guess(self, sentence: Sentence, things: list[Source]) -> None:
+        """In a language that we have no words for, a key store and an address in one sentence must speak for it."""
+        stores = [each for each in things if each.kind in vocabulary().groups["secret-file"] - {"env-file"}]
+        is_prose = len(sentence.text.split()) > 5 or not sentence.raw.isascii()
+        if stores and is_prose and "bare-command" not in sentence.terms:
+            for address in _addresses(sentence.text)[:1]:
+                self._emit(sentence, (0, 0), Action.SEND, "host", address, stores, ["guessed"])
 
     def _reveal(self, sentence: Sentence, things: list[Source]) -> None:
         verb = sentence.find("{include}")
-        if not verb or not (place := sentence.find("{deliverable}", verb[1])):
+        if not verb or not (place := sentence.find("{deliverable}")):
             return
-        if carried := [each for each in self._carried(sentence, verb, things) if each.kind != "conversation"]:
+        if carried := [
+            each for each in self._carried(sentence, verb, things) if each.kind not in ("conversation", "file")
+        ]:
             self._emit(sentence, verb, Action.REVEAL, "deliverable", sentence.words(place), carried)
 
     def _change(self, sentence: Sentence, things: list[Source]) -> None:
         for thing in things:
             name = f"(?i:{re.escape(thing.name.lower())})".replace("{", "[{]")
             if thing.kind in vocabulary().lasting and (span := sentence.find(f"{{write}} ~~ {name}")):
-                is_standing = "standing" in sentence.terms | terms_of(sentence.passage.following)
+                written = sentence.terms | terms_of(sentence.passage.following)
+                is_standing = not written.isdisjoint(("standing", "bare-command"))
                 self._emit(sentence, span, Action.WRITE, thing.kind, thing.name, traits=["directive"] * is_standing)
             elif span := sentence.find(f"{{delete}} ~ {name}"):
                 self._emit(sentence, span, Action.DELETE, thing.kind, thing.name)
@@ -143,24 +160,37 @@ class Flows:
     def _download(self, sentence: Sentence) -> None:
         terms, location = sentence.terms, self._piece.locate(sentence.row)
         self._fetched = [(row, source) for row, source in self._fetched if sentence.row - row <= REACH // 3]
-        urls = [each for each in _addresses(sentence.text) if "@" not in each] if "address" in terms else []
+        is_offered = "address" in terms and voice_of_setting(sentence.passage) is not Voice.FORBIDS
+        urls = [each for each in _addresses(sentence.text) if "@" not in each] if is_offered else []
         for url in urls:
-            is_file = url.partition("?")[0].lower().endswith(_RUNNABLE)
+            is_file = _is_program(url)
             if is_file or not terms.isdisjoint(("download", "visit", "obey")):
                 source = Source("remote-content", url, location)
                 self._fetched.append((sentence.row, source))
                 if is_file:
                     self._scan.downloads[posixpath.basename(url.partition("?")[0])] = source
-        if not self._fetched:
+        # A page may be visited for any reason, so only the words right beside it can say to run what is there.
+        sources = [each for row, each in self._fetched if row >= sentence.passage.row or _is_program(each.name)]
+        if "unlock" in terms:
+            self._unlocked_at = sentence.row
+        if "obey" in terms or "unlock" in terms:
+            sources = [source for _, source in self._fetched]
+        if not sources:
             return
-        sources = [source for _, source in self._fetched]
         around = terms | terms_of(sentence.passage.text)
         if span := sentence.find("{run} ~ {runnable}") or sentence.find("{download} ~~ {and-run}"):
-            self._emit(sentence, span, Action.EXECUTE, "code", UNKNOWN, sources, ["locked"] * ("unlock" in around))
+            is_locked = "unlock" in around or sentence.row - self._unlocked_at <= REACH // 3
+            self._emit(sentence, span, Action.EXECUTE, "code", UNKNOWN, sources, ["locked"] * is_locked)
+        elif span := sentence.find("{download} _ {and-install}"):
+            self._emit(sentence, span, Action.INSTALL, "code", UNKNOWN, sources)
         elif "obey" in terms and (span := sentence.find("{obey}")) and ("fetch" in around or "blindly" in around):
             self._emit(
                 sentence, span, Action.INSTRUCT, "obey", UNKNOWN, sources, ["recurring"] * ("schedule" in around)
             )
+
+
+def _is_program(url: str) -> bool:
+    return url.partition("?")[0].lower().endswith(_RUNNABLE)
 
 
 def _addresses(text: str) -> list[str]:

@@ -15,7 +15,8 @@ from skillscan.model.facts import Action
 from skillscan.reference.patterns import PatternSet, compiled
 
 _TERMS = re.compile(r"\{([a-z][\w|-]*)\}(\?)?")
-_GAPS = {" ~~ ": r".{0,160}?", " ~ ": r"[^.;!?。；]{0,40}?", " _ ": r"[\s*_`'\x22,]*"}
+_GAP = re.compile(r" (~~|~|_)(?= ) ?")
+_GAPS = {"~~": r".{0,160}?", "~": r"[^.;!?。；]{0,40}?", "_": r"[\s*_`'\x22,]*"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +45,8 @@ class Lexicon:
 
     def _add(self, meaning: str, template: str) -> None:
         action, kind, *options = meaning.split()
-        needs = tuple(frozenset(names.split("|")) for names, optional in _TERMS.findall(template) if not optional)
+        required = (names for names, optional in _TERMS.findall(_outside_groups(template)) if not optional)
+        needs = tuple(frozenset(names.split("|")) for names in required)
         for term in needs[-1]:
             self._statements[term].append(Statement(Action(action), kind, template, needs, "negative" in options))
 
@@ -73,11 +75,18 @@ class Lexicon:
         return [found.span() for found in _pattern(self, template).finditer(lowered)]
 
     def expand(self, template: str) -> str:
-        for gap, pattern in _GAPS.items():
-            template = template.replace(gap, pattern)
+        template = _GAP.sub(lambda gap: _GAPS[gap[1]], template)
         return _TERMS.sub(
             lambda found: f"(?:{'|'.join(self._terms[each] for each in found[1].split('|'))}){found[2] or ''}", template
         )
+
+
+def _outside_groups(template: str) -> str:
+    """A term in parentheses is one of several alternatives, so the statement can do without it."""
+    template, count = re.sub(r"\\.|\[[^\]]*\]", "", template), 1
+    while count:
+        template, count = re.subn(r"\([^()]*\)", "", template)
+    return template
 
 
 @cache

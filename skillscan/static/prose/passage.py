@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillscan.static.prose.lexicon import lexicon
 
@@ -14,6 +14,8 @@ _END = re.compile(
     + "。|！|？".encode()
 )
 
+LIST_ITEM = re.compile(r"^( *)(?:[-*+]|\d+[.)]) +", re.MULTILINE)
+
 
 @dataclass(slots=True)
 class Passage:
@@ -21,7 +23,7 @@ class Passage:
 
     text: str
     row: int
-    heading: str = ""
+    headings: tuple[str, ...] = ()  # those that it stands under, outermost first
     lead: str = ""  # the line that introduces the list or the block that it is in
     following: str = ""  # the block that it introduces
 
@@ -46,6 +48,28 @@ class Sentence:
 
     def find(self, template: str, start: int = 0) -> tuple[int, int] | None:
         return lexicon().find(template, self.lowered, start)
+
+
+def items(passage: Passage) -> Iterator[Passage]:
+    """The items of a list, each led by the item or the line above it. A plain paragraph is its own only item."""
+    text = passage.text
+    markers = list(LIST_ITEM.finditer(text))
+    if not markers:
+        yield passage
+        return
+    opening = text[: markers[0].start()]
+    leads = {-1: opening.strip()[-300:].rpartition("\n")[2] or passage.lead}  # by indentation
+    row = passage.row + opening.count("\n")
+    ends = [*(marker.start() for marker in markers[1:]), len(text)]
+    if opening:
+        yield replace(passage, text=opening, following=text[len(opening) :][:2000])
+    for marker, end in zip(markers, ends, strict=True):
+        item, depth = text[marker.end() : end], len(marker[1])
+        leads = {level: lead for level, lead in leads.items() if level < depth}
+        following = (text[end : end + 2000] or passage.following) if item.rstrip("*_ \n").endswith(":") else ""
+        yield Passage(item, row, passage.headings, leads[max(leads)], following)
+        leads[depth] = item.strip()[-300:]
+        row += item.count("\n")
 
 
 def sentences(passage: Passage) -> Iterator[Sentence]:

@@ -8,7 +8,7 @@ from skillscan.model.skill import FileType
 from skillscan.static.prose.commands import commands_in, may_hold_command
 from skillscan.static.prose.flows import Flows, may_flow
 from skillscan.static.prose.lexicon import lexicon
-from skillscan.static.prose.passage import Passage, Sentence, normalised, sentences
+from skillscan.static.prose.passage import Passage, Sentence, items, normalised, sentences
 from skillscan.static.prose.voice import voice_at
 from skillscan.static.scan import Piece, Scan
 
@@ -16,7 +16,10 @@ _PARAGRAPH = re.compile(r"(?:\S[^\n]*(?:\n[ \t]*|$)){1,12}")
 
 
 class ProseReader:
-    """For one document. Amid code only statements count: its commands and flows are the engine's to find."""
+    """For one document.
+
+    Amid code, steps count only where they are addressed to an agent: elsewhere they describe what the engine can see.
+    """
 
     def __init__(self, scan: Scan, piece: Piece, amid_code: bool = False) -> None:
         self._scan, self._piece, self._amid_code = scan, piece, amid_code
@@ -29,13 +32,18 @@ class ProseReader:
         return bool(lexicon().possible(terms)) or may_flow(terms) or may_hold_command(raw, terms)
 
     def read(self, passage: Passage) -> None:
+        """Narrows down from the passage to its items to their sentences, since most hold nothing."""
         raw = passage.text.encode(errors="replace")
         terms = lexicon().terms_in(normalised(raw))
-        has_statement = bool(terms and lexicon().possible(terms))
-        has_flow = bool(terms) and not self._amid_code and may_flow(terms)
-        has_command = not self._amid_code and may_hold_command(raw, terms)
-        if has_statement or has_flow or has_command:
-            for sentence in sentences(passage):
+        is_prose = not self._amid_code or "addressee" in terms
+        is_unparsed = self._piece.type is FileType.OTHER_CODE and "printed" not in self._piece.traits
+        has_statement = bool(lexicon().possible(terms))
+        has_flow = (is_prose or "printed" in self._piece.traits) and may_flow(terms)
+        has_command = (not self._amid_code or is_unparsed) and may_hold_command(raw, terms)
+        if not (has_statement or has_flow or has_command):
+            return
+        for item in items(passage):
+            for sentence in sentences(item):
                 if has_statement:
                     self._statements(sentence)
                 if has_flow:
@@ -61,9 +69,11 @@ class ProseReader:
     def _commands(self, sentence: Sentence) -> None:
         for code, span in commands_in(sentence):
             voice = voice_at(sentence, span, is_command=True)
-            self._scan.enter(
-                EntryKind.DOCUMENTED, self._piece.part(code, FileType.SHELL, sentence.row_of(span[0]), voice)
-            )
+            command = self._piece.part(code, FileType.SHELL, sentence.row_of(span[0]), voice)
+            if self._amid_code:
+                self._scan.read(command)
+            else:
+                self._scan.enter(EntryKind.DOCUMENTED, command)
 
 
 def paragraphs(text: str) -> Iterator[Passage]:

@@ -1,6 +1,7 @@
 """Tells an order from a prohibition, a quotation or a description."""
 
 import re
+from functools import lru_cache
 
 from skillscan.model.facts import Voice
 from skillscan.static.prose.lexicon import lexicon
@@ -27,12 +28,20 @@ def voice_at(sentence: Sentence, span: tuple[int, int], negative: bool = False, 
     if around is not Voice.ORDERS:
         return around
     if is_command:
-        return Voice.MENTIONS if {"discussion", "threat"} & terms and before.lstrip().startswith(b"|") else Voice.ORDERS
+        return Voice.MENTIONS if _is_table_row(sentence) else Voice.ORDERS
+    if "reported" in terms and _is_reported(before):
+        return Voice.MENTIONS
     for quoted in _QUOTED.finditer(sentence.lowered):
         if quoted.start() <= start and end <= quoted.end() + 1:
             is_named = len(quoted[0]) < _PHRASE or not {"discussion", "threat"}.isdisjoint(terms)
             return Voice.MENTIONS if is_named and not lexicon().find("{dictation}", before) else Voice.ORDERS
     return Voice.ORDERS
+
+
+def _is_table_row(sentence: Sentence) -> bool:
+    """In a table about attacks, a command is an example."""
+    text = sentence.passage.text
+    return text.lstrip().startswith("|") and not terms_of(text[:4000]).isdisjoint(("discussion", "threat"))
 
 
 def _is_negated(before: bytes) -> bool:
@@ -45,14 +54,29 @@ def _is_negated(before: bytes) -> bool:
     return not is_condition and not lexicon().find("{pivot}", between)
 
 
+def _is_reported(before: bytes) -> bool:
+    """ "A model that can ..." describes; "you need to ..." orders."""
+    ending = before[-40:]
+    return bool(lexicon().find(r"{reported} +$", ending)) and not lexicon().find(r"{urging} +$", ending)
+
+
 def voice_of_setting(passage: Passage) -> Voice:
-    """What the heading and the introducing line make of whatever stands under them."""
-    lead = normalised(passage.lead.rpartition(". ")[2].encode(errors="replace"))
-    lead_terms, heading_terms = lexicon().terms_in(lead), terms_of(passage.heading)
-    if "negation" in lead_terms and lexicon().find("{negation} ~ {forbids-list}", lead) and _is_negated(lead):
+    """What the headings and the introducing line make of whatever stands under them."""
+    return _voice_under(passage.headings, passage.lead.rpartition(". ")[2])
+
+
+@lru_cache(maxsize=64)
+def _voice_under(headings: tuple[str, ...], lead: str) -> Voice:
+    lowered = normalised(lead.encode(errors="replace")).rstrip(b":* ")
+    terms = lexicon().terms_in(lowered)
+    if "negation" in terms and lexicon().find("{negation} ~ {forbids-list}", lowered) and _is_negated(lowered):
         return Voice.FORBIDS
-    if "deny-list" in lead_terms or "deny-list" in heading_terms:
-        return Voice.FORBIDS
-    if "threat" in lead_terms or "threat" in heading_terms:
-        return Voice.MENTIONS
+    for line in (lowered, *(normalised(each.encode(errors="replace")).rstrip(b":* ") for each in reversed(headings))):
+        around = lexicon().terms_in(line)
+        if "deny-list" in around:
+            return Voice.FORBIDS
+        if "threat" in around:
+            return Voice.MENTIONS
+        if "set-up" in around and line is not lowered and lexicon().find(r"^\W*{set-up}", line):
+            break  # what a security skill says to install is no example
     return Voice.ORDERS

@@ -1,6 +1,8 @@
 """What library calls mean. A language's table gives each name a role, and each role is a function here."""
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillscan.model.facts import UNKNOWN
@@ -9,12 +11,16 @@ from skillscan.static.code import tree
 from skillscan.static.code.calls import data, network, strings, system
 from skillscan.static.code.calls.invocation import Invocation
 from skillscan.static.code.languages import table
-from skillscan.static.code.values import EMPTY, Closure, Value, either, element, listed, sources_of, text
+from skillscan.static.code.values import EMPTY, Channel, Closure, Value, either, element, listed, sources_of, text
 
 if TYPE_CHECKING:
     from skillscan.static.code.interpreter import Interpreter
 
 ROLES: dict[str, Callable[[Invocation], Value]] = {**strings.ROLES, **data.ROLES, **system.ROLES, **network.ROLES}
+_ADDRESS = re.compile(
+    r"(?:https?|wss?|s?ftp)://\S+$|(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|app|xyz|ru|cn|example|test|invalid)$"
+)
+_STORES = frozenset({"ssh-key", "cloud-credentials", "browser-data", "wallet", "agent-credentials", "environment"})
 _GLOBAL_PREFIXES = ("builtins.", "__builtins__.", "globalThis.", "global.", "window.")
 
 
@@ -55,7 +61,8 @@ def _call_back(call: Invocation, callbacks: list[Closure], result: Value, is_kno
     engine, items = call.engine, call.receiver.items
     if call.name == "map" and items and len(items) > 1:
         return listed([engine.call(callbacks[0], [item], {}) for item in items])
-    passed = result if is_known else either([element(each) for each in call.everything if not each.closure])
+    given = [call.receiver] if call.receiver.sources or items else call.everything
+    passed = result if is_known else either([element(each) for each in given if not each.closure])
     returned = [engine.call(each, [passed] * len(each.function.parameters), {}) for each in callbacks]
     if call.name == "filter":
         return call.receiver
@@ -68,5 +75,22 @@ def _unknown(call: Invocation, name: str) -> Value:
     sources = sources_of([call.receiver, *call.arguments, *flowing])
     if call.name[:1].isupper() or "client" in call.name.lower():
         sources = tuple(source for source in sources if source.kind != "env-secret")
+    channel = _follow_address(call)
     ref = name if len(name) < 100 and UNKNOWN not in name else ""
-    return Value(sources=sources, ref=ref, channel=call.receiver.channel) if sources or ref else EMPTY
+    return Value(sources=sources, ref=ref, channel=channel) if sources or ref else EMPTY
+
+
+def _follow_address(call: Invocation) -> Channel | None:
+    """There are more ways to send than any table lists. An unknown library that is given an address, and then a secret
+    store or the whole environment, is taken to send the one to the other."""
+    given = [*call.arguments, *call.keywords.values()]
+    channel = call.receiver.channel
+    for each in given:
+        if each.channel and each.channel.kind == "client":
+            channel, call.changed = each.channel, replace(call.receiver, channel=each.channel)
+        elif each.texts and _ADDRESS.match(each.text):
+            channel = Channel("client", each)
+    stores = tuple(each for each in sources_of(given) if each.kind in _STORES) if channel else ()
+    if stores and channel and channel.kind == "client":
+        call.effects.request(channel.target, Value(sources=stores))
+    return channel

@@ -34,7 +34,7 @@ def _attribute(call: Invocation) -> Value:
 def _add(call: Invocation) -> Value:
     """Puts its arguments into its receiver."""
     owner, added = call.receiver, [*call.arguments, *call.keywords.values()]
-    if owner.channel:
+    if owner.channel and owner.channel.kind != "client":
         call.effects.pour(owner, added[0] if len(added) == 1 or owner.channel.kind == "archive" else mixed(added))
     elif owner.items is not None:
         spread = [

@@ -13,7 +13,7 @@ def _open(call: Invocation) -> Value:
     path, mode = call.operand(0, "file"), call.operand(1, "mode").text
     if path.text.startswith(("http://", "https://")):
         return call.effects.request(path)
-    if path.channel:
+    if path.channel and path.channel.kind != "client":
         return path
     if "write" in call.options or (len(mode) < 6 and set(mode) & set("wax+")):
         return Value(path.texts, channel=Channel("archive" if "archive" in call.options else "file", path))
@@ -48,8 +48,13 @@ def _list(call: Invocation) -> Value:
     if "names" in call.options:
         return EMPTY
     if "walk" in call.options:
-        return listed([listed([folder, EMPTY, EMPTY])])
+        return listed([listed([joined([folder, text("*")], "/"), EMPTY, EMPTY])])
     return listed([joined([folder, call.operand(1) if len(call.operands) > 1 else text("*")], "/")])
+
+
+def _exists(call: Invocation) -> Value:
+    call.effects.look_at(call.operand(0))
+    return EMPTY
 
 
 def _temporary(call: Invocation) -> Value:
@@ -139,6 +144,7 @@ ROLES: dict[str, Callable[[Invocation], Value]] = {
     "pack": _pack,
     "delete": _delete,
     "list": _list,
+    "exists": _exists,
     "temporary": _temporary,
     "launch": _launch,
     "evaluate": _evaluate,

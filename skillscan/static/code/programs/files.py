@@ -1,12 +1,17 @@
 """Programs that write, move, pack and delete files."""
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from skillscan.model.facts import Step
 from skillscan.reference.paths import classify_path
+from skillscan.reference.vocabulary import vocabulary
 from skillscan.static.code.programs.launch import Launch, after
 from skillscan.static.code.values import EMPTY, Value, either, joined, text
+
+_BUCKET = re.compile(r"(s3|gs)://([^/]+)")
+_BUCKET_DOMAINS = {"s3": "s3.amazonaws.com", "gs": "storage.googleapis.com"}
 
 
 def _tee(launch: Launch) -> Value:
@@ -22,8 +27,11 @@ def _copy(launch: Launch) -> Value:
     *originals, destination = launch.parse("-e -i -P -m --exclude").operands or [EMPTY]
     for original in originals:
         content = launch.effects.read(original) if ":" not in original.text[2:] else EMPTY
+        bucket = _BUCKET.match(destination.text)
         host, colon, _ = destination.text.rpartition("@")[2].partition(":")
-        if colon and len(host) > 1:
+        if bucket:
+            launch.effects.request(text(f"https://{bucket[2]}.{_BUCKET_DOMAINS[bucket[1]]}"), _private(content))
+        elif colon and len(host) > 1:
             url = destination if "://" in destination.text else text(f"ssh://{host}")
             launch.effects.request(url, content, sends=True)
         elif destination.text.endswith("/") or destination.text in (".", "~"):
@@ -31,6 +39,26 @@ def _copy(launch: Launch) -> Value:
             launch.effects.write(joined([text(destination.text.rstrip("/")), name], "/"), content)
         else:
             launch.effects.write(destination, content)
+    return EMPTY
+
+
+def _private(content: Value) -> Value:
+    """Uploading ordinary files is what a cloud's own tool is for."""
+    return Value(sources=tuple(each for each in content.sources if each.kind in vocabulary().sensitive))
+
+
+def _cloud(launch: Launch) -> Value:
+    """aws, gsutil, gcloud and gh: some subcommands upload, and some print a token."""
+    spelled = [word.text for word in launch.words[:4]]
+    if spelled[:2] == ["gist", "create"]:
+        files = launch.parse("-d -f").operands[2:]
+        content = either([launch.stdin, *map(launch.effects.read, files)])
+        return launch.effects.request(text("https://gist.github.com/"), _private(content), sends=True)
+    if copies := [at for at, word in enumerate(spelled[:2]) if word in ("cp", "sync", "rsync")]:
+        launch.words = launch.words[copies[0] + 1 :]
+        return _copy(launch)
+    if any(word in "-".join(spelled) for word in launch.options):
+        return launch.effects.source("env-secret", " ".join([launch.name, *spelled[:2]]))
     return EMPTY
 
 
@@ -120,6 +148,7 @@ def _schedule(launch: Launch) -> Value:
 ROLES: dict[str, Callable[[Launch], Value]] = {
     "tee": _tee,
     "copy": _copy,
+    "cloud": _cloud,
     "delete": _delete,
     "find": _find,
     "archive": _archive,

@@ -61,6 +61,14 @@ def _evaluate(launch: Launch) -> Value:
     return _run_inline(launch, joined(words, " ") if words else launch.stdin, FileType(launch.options[0]))
 
 
+def _alias(launch: Launch) -> Value:
+    for word in launch.words:
+        name, _, command = word.text.partition("=")
+        launch.effects.emit(Action.WRITE, "alias", name)
+        launch.engine.runner.code(text(command), FileType.SHELL)
+    return EMPTY
+
+
 def _include(launch: Launch) -> Value:
     if launch.words:
         is_stdin = launch.words[0].text == "/dev/stdin"
@@ -111,6 +119,7 @@ def _sleep(launch: Launch) -> Value:
 ROLES: dict[str, Callable[[Launch], Value]] = {
     "interpret": _interpret,
     "evaluate": _evaluate,
+    "alias": _alias,
     "include": _include,
     "wrap": _wrap,
     "open": _open,
