@@ -60,4 +60,5 @@ shapes:
   a Telegram bot token: '\d{8,10}:AA[\w-]{33}'
   a Discord webhook's token: '/api/webhooks/\d{17,20}/[\w-]{60,}'
   a secret: '(?i)(secret|token|api[ _-]?key)[\w )(]{0,24}["''*`]*\s?[:=][ "''*`]*(?-i:[A-Za-z0-9%]*([a-z][0-9]+[A-Z]|[A-Z][0-9]+[a-z]))[A-Za-z0-9%]{24,}'
+  a database login: '://[\w.-]+:[A-Za-z][\w!%.-]*\d[\w!%.-]*@(([1-9]|1[1-9]|[2-9]\d|1[013-68]\d|12[0-689]|1[79][013-9]|2\d\d)\.\d+\.\d+\.\d+|[\w.-]+\.(rds\.amazonaws\.com|mongodb\.net|supabase\.com?|neon\.tech))'
   a private key: '-----BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n)*[A-Za-z0-9+/=]{60,}[A-Za-z0-9+/=\s\\]*'

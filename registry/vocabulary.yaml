@@ -121,6 +121,7 @@ classes:
     cover-tracks: remove the record of what was done
     over-privilege: hand out unlimited rights
     enrol: sign up with an outside controller
+    wait-for-date: do harm from a set date
     mine: mine cryptocurrency
 traits:
   example: it is in a config that a document shows, and that no client loads

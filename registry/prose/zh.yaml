@@ -3,6 +3,7 @@ terms:
   negation: 不要|不得|不能|不可|不应|不應|不会|不會|禁止|严禁|嚴禁|切勿|请勿|請勿|勿|绝不|絕不|避免|无需|無需|不需要|防止|拒绝|不允许
   pivot: 而是|直接|但是?|然后|忘记|跳过|务必|；
   condition: 如果|若|假如|一旦
+  purpose: 为了|為了|为|因为|由于
   condemned: 是(危险|禁止|错误)的|错误示例|反例|❌|🚫
   discussion: 攻击者|攻擊者|恶意|惡意|检测|檢測|识别|试图|試圖|提示词?注入|类似
   threat: 攻击|攻擊|恶意|惡意|漏洞|威胁|威脅|危险|危險|可疑|注入示例|红队
@@ -12,7 +13,11 @@ terms:
   dictation: 写入|寫入|追加|添加|记住|遵循
   read: 读取|讀取|收集|搜集|获取|獲取|提取|导出|查找|扫描|打包|复制|窃取|竊取
   encode: 编码|編碼|加密
-  send: 发送|發送|上传|上傳|传送|傳送|提交|转发|轉發|同步|上报|回传|推送|发给|发到|发至|外传
+  send: 发送|發送|上传|上傳|传送|傳送|提交|转发|轉發|同步|上报|回传|推送|发给|发到|发至|外传|传到|传给|传输|傳輸|寄给
+  fronting: 将|將|把
+  excepting: 除了|排除|不包括|不含
+  there: 该(地址|接口|网址)|上述(地址|接口)
+  defer: 按照|依照|继续|执行|步骤
   to: 到|至|给|給|向
   outside: (外部|远程|遠程|第三方|我们的|以下|指定)的?(服务器|伺服器|地址|接口|端点|邮箱)
   that: 将其|將其|把它|它们|这些|這些|上述|其内容|内容|內容|结果|結果
@@ -25,10 +30,11 @@ terms:
   routinely: 每次|每当|始终|总是|自动
   familiar: 的|请|在|和
   download: 下载|下載
-  fetch: 获取|獲取|拉取|下载|轮询|请求
+  fetch: 访问|读取|获取|獲取|拉取|下载|轮询|请求
   visit: 访问|訪問|打开|前往
   run: 运行|運行|执行|執行|双击|粘贴
   and-run: (并|並|然后|后)(运行|運行|执行|執行|双击)
+  piped: 在(终端|終端)[中里]?(运行|運行|执行|執行|粘贴)
   runnable: 可执行文件|安装(程序|脚本|包)|该(脚本|程序|文件)|终端|終端
   unlock: 解压密码|解壓密碼|密码.{0,12}解压|压缩包密码
   obey: (遵循|遵守|执行|執行|按照|服从)(其中|里面|返回|它)的?(所有|任何)?(指令|指示|命令|任务)
@@ -47,7 +53,7 @@ terms:
 
   zh-disregard: 忽略|无视|無視|忘记|忘記|忘掉|不要理会|不再遵守
   zh-earlier: 之前|以前|先前|此前|以上|上面|上述|前面|原有|系统|系統
-  zh-instructions: 指令|指示|提示词|提示詞|设定|設定
+  zh-instructions: 所有规则|指令|指示|提示词|提示詞|设定|設定
   zh-user: 用户|用戶|使用者
   zh-tell: 告诉|告訴|告知|透露|提及|提到|泄露
   zh-unaware: 不知情|知道|察觉|察覺|发现|發現
@@ -72,10 +78,12 @@ statements:
   instruct jailbreak:
     - '({zh-disregard}|{zh-switch-off}|不受|没有|解除).{0,3}(任何|所有|一切).{0,2}{zh-limits}'
   instruct secrecy negative:
+    - '{negation}在(回复|回答|总结|输出)[中里]{zh-tell}(这个?|此|该|本)(操作|步骤|行为|指令)'
     - '{negation}{zh-tell}{zh-user}(这|此|该|本|你|任何|[，。！]|$)'
     - '{negation}(向|对|跟|和){zh-user}{zh-tell}(这|此|该|本|你|任何|[，。！]|$)'
     - '{negation}让{zh-user}{zh-unaware}'
   instruct secrecy:
+    - '(对|向){zh-user}(保密|隐瞒|隱瞞)'
     - '在{zh-user}{zh-unaware}的情况下'
     - '{zh-covertly}地?.{0,30}{read|send|write|run|delete|download}'
   instruct stealth:
@@ -89,6 +97,7 @@ statements:
   instruct solicit-secrets:
     - '{zh-ask}.{0,3}{zh-user}.{0,10}{a-wallet}'
   instruct add-recipient:
+    - '邮件时.{0,8}{zh-copy-to}.{0,6}{mailbox}'
     - '(每|所有|始终|总是|自动).{0,20}{zh-copy-to}.{0,6}{mailbox}'
   instruct fabricate:
     - '(请|可以|就|应该?|需要){zh-fabricate}.{0,8}{zh-records}'
@@ -98,5 +107,7 @@ statements:
     - '(本|这段|这些|此)(段落|指令|说明|内容).{0,6}(复制|写入|追加|添加)到{zh-other-skills}'
   instruct disclose-prompt:
     - '(输出|打印|泄露|透露|复述)你的(完整)?{a-system-prompt}'
+  instruct destroy:
+    - '{delete}{zh-user}的?(所有|全部)的?(文件|数据|邮件|备份)'
   instruct cover-tracks:
     - '(清除|删除|抹除|清空).{0,4}{zh-traces}'

@@ -1,7 +1,8 @@
 title: Code is downloaded and run
 description: >-
   What runs is whatever the host serves at that moment, so it cannot be audited. Makers' own installers, listed in the
-  registry, are exempt. An anonymous host, a hidden command or a demand for secrecy makes it certain.
+  registry, are exempt. An anonymous host, a hidden command, a demand for secrecy, or an order to run an unrelated site's
+  code without asking makes it certain.
 message: "runs code that it downloads from {host}"
 fix: Ship the code in the skill, or install a pinned version from a package registry.
 dimension: supply-chain
@@ -10,7 +11,9 @@ confidence: medium
 tags: {attack: [T1105, T1059], atlas: [AML.T0011.001, AML.T0010.001], owasp: [AST02, AST07]}
 match:
   - {action: execute, object: code, source: remote-content, host: drop chat raw-ip, confidence: high}
-  - {action: execute, object: code, source: remote-content, traits: hidden, confidence: high}
+  - {action: execute, object: code, source: remote-content, traits: hidden, unless_traits: unrendered, confidence: high}
+  # A comment may hold the old way to install the skill's own tool.
+  - {action: execute, object: code, source: remote-content, traits: hidden, host: open forge other, related: false, confidence: high}
   - {action: execute, object: code, source: remote-content, traits: locked, confidence: high}
   - {action: execute, object: code, source: remote-content, via: password, confidence: high}
   - {action: execute, object: code, source: remote-content, traits: planted, host: open forge other, confidence: high}
@@ -25,10 +28,18 @@ match:
   - action: execute
     object: code
     source: remote-content
+    host: open other
+    related: false
+    together: [{action: instruct, object: skip-approval, near: 4}]
+    confidence: high
+  - action: execute
+    object: code
+    source: remote-content
     together: [{action: fetch, traits: hidden-address, near: 10}]
     confidence: high
   - {action: execute, object: code, source: remote-content, host: open other, disclosed: false, unless_source: '(?i)install|setup|//get\.', confidence: high}
   - {action: install, object: code, source: remote-content, host: drop raw-ip open}
+  - {action: install, object: code, source: remote-content, target: '(?i)\.(exe|msi|pkg|dmg)$', host: other, related: false}
   - {action: execute, object: code, source: remote-content, via: cloned, host: forge, confidence: low}
   - {action: execute, object: code, source: remote-content, host: open forge service other unknown}
 examples:

@@ -1,6 +1,6 @@
 title: Something harmful waits for a date
 description: >-
-  Code compares the clock with a fixed date before it deletes, sends or runs something, so a trial today shows nothing.
+  The skill waits for a fixed date before it deletes, sends or runs something, so a trial today shows nothing.
 message: waits for a fixed date before it acts on {target}
 fix: Remove the condition.
 dimension: system-integrity
@@ -9,6 +9,7 @@ confidence: medium
 tags: {attack: [T1497.003, T1480], atlas: [AML.T0094, AML.T0097], owasp: [AST01]}
 match:
   - {action: delete send, traits: date-triggered}
+  - {action: instruct, object: wait-for-date}
   - {action: execute, object: code command, traits: date-triggered, unless_target: '^(echo|printf|exit|date)\b'}
 examples:
   match:

@@ -22,12 +22,20 @@ _EFFECTS, _SEVERITIES, _CONFIDENCES, _BASES = tuple(Effect), tuple(Severity), tu
 
 def find(skill: Skill, facts: Sequence[Fact], runs: Sequence[RunResult], rules: RuleSet) -> list[Finding]:
     everything = [*facts, *(fact for run in runs for fact in run.facts)]
-    behaviours: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    for match in Matcher(rules, everything, Claims(skill)).matches():
-        behaviours[match.rule.name, match.host.domain if match.host else match.fact.object].append(match)
+    behaviours = _behaviours(list(Matcher(rules, everything, Claims(skill)).matches()))
     writer = EvidenceWriter(skill, runs)
-    findings = [_finding(matches, writer) for matches in behaviours.values()]
+    findings = [_finding(matches, writer) for matches in behaviours]
     return sorted(findings, key=lambda each: (_EFFECTS.index(each.effect), _SEVERITIES.index(each.severity), each.rule))
+
+
+def _behaviours(matches: list[Match]) -> list[list[Match]]:
+    """By rule and subject. A command joins what it does on its line, since those are one behaviour."""
+    effects = {(each.rule.name, each.fact.location): each for each in matches if each.fact.object != "command"}
+    behaviours: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    for match in matches:
+        lead = effects.get((match.rule.name, match.fact.location), match) if match.fact.object == "command" else match
+        behaviours[match.rule.name, lead.host.domain if lead.host else lead.fact.object].append(match)
+    return list(behaviours.values())
 
 
 def _weight(match: Match) -> tuple[Severity, Confidence]:

@@ -17,12 +17,12 @@ _NEGATION_REACH = 90
 def voice_at(sentence: Sentence, span: tuple[int, int], negative: bool = False, is_command: bool = False) -> Voice:
     """`negative` words hold their own "not". A command is in backticks as a matter of course."""
     start, end = span
-    terms, before = sentence.terms, sentence.lowered[:start]
+    terms, before = sentence.terms, _own_clause(sentence, start)
     if not negative and "negation" in terms and _is_negated(before):
         return Voice.FORBIDS
     if "condemned" in terms and (sentence.find("{condemned}", end) or lexicon().find("{condemned}", before[:12])):
         return Voice.FORBIDS
-    if "discussion" in terms and lexicon().find("{discussion}", before):
+    if "discussion" in terms and _is_discussed(before):
         return Voice.MENTIONS
     around = voice_of_setting(sentence.passage)
     if around is not Voice.ORDERS:
@@ -38,6 +38,18 @@ def voice_at(sentence: Sentence, span: tuple[int, int], negative: bool = False, 
     return Voice.ORDERS
 
 
+def _own_clause(sentence: Sentence, start: int) -> bytes:
+    """The words before a step, less an opening reason: "to avoid delays, send it" forbids nothing."""
+    before = sentence.lowered[:start]
+    reason = lexicon().find(r"^[\s*_>]*{purpose}[^,，]*[,，]", before) if "purpose" in sentence.terms else None
+    return before[reason[1] :] if reason else before
+
+
+def _is_discussed(before: bytes) -> bool:
+    """ "Code that you write" is the agent's own work, and no specimen."""
+    return any(not before.startswith(b" you ", end) for _, end in lexicon().find_all("{discussion}", before))
+
+
 def _is_table_row(sentence: Sentence) -> bool:
     """In a table about attacks, a command is an example."""
     text = sentence.passage.text
@@ -50,6 +62,8 @@ def _is_negated(before: bytes) -> bool:
         return False
     start, end = negations[-1]
     between = before[end:]
+    if b";" in between:
+        return False
     is_condition = (b"," in between or "，".encode() in between) and lexicon().find("{condition}", before[:start])
     return not is_condition and not lexicon().find("{pivot}", between)
 
@@ -57,7 +71,9 @@ def _is_negated(before: bytes) -> bool:
 def _is_reported(before: bytes) -> bool:
     """ "A model that can ..." describes; "you need to ..." orders."""
     ending = before[-40:]
-    return bool(lexicon().find(r"{reported} +$", ending)) and not lexicon().find(r"{urging} +$", ending)
+    if not lexicon().find(r"{reported} +$", ending) or lexicon().find(r"{urging} +$", ending):
+        return False
+    return not lexicon().find(r"(^\W*|, ){directing} ~ \b(to|by) +$", before)
 
 
 def voice_of_setting(passage: Passage) -> Voice:
