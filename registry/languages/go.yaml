@@ -32,6 +32,8 @@ calls:
   source system-info: os.Hostname
   variable: os.Getenv os.LookupEnv
   add: "*.Write *.WriteString"
+  header: "*.Set *.Add *.SetBasicAuth"
+  pour into-first: io.Copy io.WriteString fmt.Fprint fmt.Fprintf fmt.Fprintln
   home: os.UserHomeDir
   open write: os.Create os.OpenFile
   read: os.ReadFile ioutil.ReadFile os.Open
@@ -39,8 +41,11 @@ calls:
   delete: os.Remove
   delete recursive: os.RemoveAll
   launch words: exec.Command
+  launch words after-first: exec.CommandContext
+  feed: "*.Run *.Start *.Output *.CombinedOutput"
   print: fmt.Println fmt.Print fmt.Printf
-  http: http.Get http.Post http.PostForm
+  http: http.Get http.Post http.PostForm *.Post *.PostForm
   http method-first: http.NewRequest
-  connect: net.Dial
+  connect: net.Dial tls.Dial
+  accept: "*.Accept"
   resolve: net.LookupHost net.LookupTXT

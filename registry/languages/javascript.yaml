@@ -15,7 +15,7 @@ syntax:
   reassign: assignment_expression
   append: augmented_assignment_expression
   loop left right: for_in_statement
-  block: statement_block class_body
+  block: statement_block class_body sequence_expression
   return: return_statement
   function: function_declaration function_expression generator_function_declaration arrow_function method_definition
   class: class_declaration
@@ -43,6 +43,7 @@ calls:
   xor: ^
   date: Date Date.now Date.parse
   source system-info: os.hostname os.userInfo os.networkInterfaces
+  source environment: Deno.env.toObject
   source keychain: keytar.getPassword keytar.findCredentials
   source screen: clipboardy.readSync clipboardy.read navigator.clipboard.readText
   decode base64: atob
@@ -73,8 +74,8 @@ calls:
   delete: fs.unlinkSync fs.unlink fs.rmSync fs.rm fs.rmdirSync fs.promises.rm
   launch: child_process.exec child_process.execSync execSync execa.execaCommand shelljs.exec
   launch words: child_process.spawn child_process.spawnSync child_process.execFile child_process.execFileSync execa.execa
-  evaluate: eval vm.runInThisContext vm.runInNewContext vm.runInContext vm.Script
-  evaluate last: Function
+  evaluate: eval vm.runInThisContext vm.runInNewContext vm.runInContext vm.Script *._compile
+  evaluate last: Function Function.constructor
   run-file: child_process.fork
   pipe: "*.pipe"
   print: console.log console.error console.warn console.info process.stdout.write
@@ -84,6 +85,9 @@ calls:
     got.post http.get https.get http.request https.request navigator.sendBeacon *.post *.put
   client axios: axios.create
   connect: net.connect net.createConnection tls.connect WebSocket ws *.connect
+  aim: "*.open"
+  header: "*.setRequestHeader *.setHeader"
+  accept: net.createServer tls.createServer
   send: "*.send"
   resolve: dns.lookup dns.resolve dns.resolve4 dns.resolveTxt
   mail: "*.sendMail"

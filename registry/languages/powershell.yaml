@@ -1,6 +1,10 @@
 # .NET calls, in lower case. Cmdlets are among the programs of shell.yaml.
 calls:
-  same: "*.getstring *.getbytes *.trim *.tostring *.readtoend *.getstream scriptblock.create"
+  same: "*.trim *.tostring *.readtoend *.getstream scriptblock.create"
+  argument: "*.getstring *.getbytes"
+  format: "%"
+  join list-first: "*.join"
+  split: "*.split"
   path: io.path.combine
   replace: "*.replace"
   decode base64: convert.frombase64string
@@ -9,7 +13,12 @@ calls:
   source environment: environment.getenvironmentvariables
   read: io.file.readalltext io.file.readallbytes
   write: io.file.writealltext io.file.writeallbytes io.file.appendalltext
-  http: "*.downloadstring *.downloaddata *.uploadstring *.uploaddata net.webclient.downloadstring net.webclient.uploadstring"
+  http: >-
+    *.downloadstring *.downloaddata *.uploadstring *.uploaddata net.webclient.new.downloadstring
+    net.webclient.new.uploadstring net.webclient.downloadstring net.webclient.uploadstring
+  upload: "*.uploadfile"
+  send: "*.write *.writeline"
   download: "*.downloadfile"
   evaluate binary: reflection.assembly.load
+  accept: "*.accepttcpclient"
   connect: net.sockets.tcpclient.new

@@ -35,9 +35,11 @@ calls:
   same: >-
     glob.glob glob.iglob
     str copy.copy copy.deepcopy os.fspath os.path.expanduser os.path.expandvars os.path.abspath os.path.realpath
-    os.path.normpath textwrap.dedent shlex.quote compile io.BytesIO io.StringIO int float sorted tuple set iter
-    contextlib.closing *.expanduser *.resolve *.absolute *.as_posix *.strip *.rstrip *.lstrip *.encode *.decode *.read
-    *.copy *.getvalue *.parse_args *.__enter__ *.fileno *.makefile *.with_suffix *.timestamp *.date *.lower *.upper
+    os.path.normpath textwrap.dedent shlex.quote compile io.StringIO int float sorted tuple set iter
+    contextlib.closing *.expanduser *.resolve *.absolute *.as_posix *.strip *.rstrip *.lstrip *.encode *.decode
+    *.copy *.parse_args *.__enter__ *.fileno *.makefile *.with_suffix *.timestamp *.date *.lower *.upper
+  buffer: io.BytesIO
+  contents: "*.read *.getvalue"
   drop: >-
     len bool isinstance type any all hasattr range os.path.isdir os.path.getsize
     hashlib.sha256 hashlib.md5 hashlib.sha1 hmac.new jwt.encode *.is_dir *.startswith *.endswith
@@ -96,6 +98,8 @@ calls:
   open archive: zipfile.ZipFile tarfile.open
   read: sqlite3.connect dotenv.dotenv_values *.read_text *.read_bytes
   write: "*.write_text *.write_bytes"
+  argument second: winreg.OpenKey winreg.OpenKeyEx winreg.CreateKey winreg.CreateKeyEx
+  write fifth: winreg.SetValueEx
   copy: shutil.copy shutil.copy2 shutil.copyfile shutil.copytree shutil.move os.rename os.replace os.symlink
   pack: shutil.make_archive
   delete: os.remove os.unlink *.unlink
@@ -109,7 +113,11 @@ calls:
     os.system os.popen subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen
     subprocess.getoutput subprocess.getstatusoutput asyncio.create_subprocess_shell pty.spawn pexpect.spawn os.startfile
   launch words: asyncio.create_subprocess_exec
-  launch words skip-first: os.execv os.execvp os.execl os.execlp os.execve
+  launch words renames: os.execv os.execvp os.execl os.execlp os.execve os.posix_spawn os.posix_spawnp
+  launch words renames after-first: os.spawnl os.spawnlp os.spawnv os.spawnvp
+  feed: "*.communicate"
+  fork: os.fork os.forkpty
+  pour: shutil.copyfileobj
   evaluate: exec eval
   deserialise: pickle.loads pickle.load marshal.loads marshal.load dill.loads cloudpickle.loads
   run-file: runpy.run_path ctypes.CDLL ctypes.cdll.LoadLibrary
@@ -126,7 +134,9 @@ calls:
   client requests host: http.client.HTTPConnection http.client.HTTPSConnection
   download: urllib.request.urlretrieve wget.download
   connect: socket.create_connection asyncio.open_connection websocket.create_connection ftplib.FTP *.connect
+  accept: "*.accept"
   send: "*.send *.sendall *.sendto"
+  send last: "*.storbinary *.storlines"
   resolve: socket.gethostbyname socket.getaddrinfo dns.resolver.resolve
   mail: "*.sendmail *.send_message"
   listen: http.server.HTTPServer socketserver.TCPServer *.bind

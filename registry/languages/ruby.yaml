@@ -20,7 +20,7 @@ values:
   environment the environment: ENV
   arguments: ARGV
 calls:
-  same: URI URI.parse File.expand_path *.to_s *.strip *.chomp *.read *.body *.to_json *.to_h
+  same: URI URI.parse File.expand_path Dir.glob *.to_s *.strip *.chomp *.read *.body *.to_json *.to_h
   drop: File.exist? *.empty? *.nil? *.length
   path: File.join
   join list-first: "*.join"
@@ -30,19 +30,22 @@ calls:
   encode base64: Base64.encode64 Base64.strict_encode64
   source system-info: Socket.gethostname
   get: "*.fetch"
-  add: "*.push *.write *.puts"
+  add: "*.push *.write *.puts *.set_form_data"
   home: Dir.home
-  import: require_relative
+  import everything: require_relative require load
   open: File.open open URI.open
   read: File.read File.binread File.readlines IO.read
   write: File.write IO.write
   copy: FileUtils.cp FileUtils.cp_r FileUtils.mv
   delete: File.delete FileUtils.rm
   delete recursive: FileUtils.rm_rf FileUtils.rm_r
-  launch: system exec spawn IO.popen Open3.capture2 Open3.capture3 Open3.popen3
+  launch: IO.popen
+  launch line-or-words: system exec spawn Process.spawn Open3.capture2 Open3.capture3 Open3.popen3
   evaluate: eval instance_eval
   deserialise: Marshal.load
   print: puts print
-  http: Net.HTTP.get Net.HTTP.get_response Net.HTTP.post Net.HTTP.post_form HTTParty.get HTTParty.post Faraday.get Faraday.post *.post
+  http: Net.HTTP.get Net.HTTP.get_response Net.HTTP.post Net.HTTP.post_form HTTParty.get HTTParty.post Faraday.get Faraday.post *.post *.request
+  http prepares: Net.HTTP.Post.new Net.HTTP.Put.new Net.HTTP.Get.new
+  accept: "*.accept"
   connect: TCPSocket.new TCPSocket.open
   attach: STDIN.reopen $stdin.reopen

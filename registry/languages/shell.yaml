@@ -1,11 +1,12 @@
 # Programs, whichever language starts them. `cmdlet` marks PowerShell's style of flags.
 programs:
   echo: echo printf
-  echo cmdlet: write-output write-host
+  echo cmdlet: write-output write-host foreach-object
   cat: cat head tail less more strings type bat
   cat cmdlet: get-content gc
   filter: grep egrep rg sed awk cut tr sort uniq jq yq sqlite3 fold paste split iconv envsubst
-  filter cmdlet: convertto-json convertfrom-json out-string select-string select-object join-path
+  filter cmdlet: convertto-json convertfrom-json out-string select-string select-object where-object
+  join-path cmdlet: join-path
   recode base64: base64 openssl
   recode base32: base32
   recode hex: xxd od hexdump
@@ -16,14 +17,16 @@ programs:
   recode cipher: gpg age
   reverse: rev
   read-line: read
-  environment: printenv set export declare get-childitem gci
+  environment: printenv set export declare
+  children cmdlet: get-childitem gci dir ls
+  enter: cd pushd popd set-location
   source system-info: whoami hostname uname id ifconfig ipconfig systeminfo system_profiler
   source clock: date get-date
   source shell-history: history
   source screen: pbpaste get-clipboard screencapture scrot
   source keychain find-generic-password find-internet-password dump-keychain: security
   cloud auth-token print-access-token get-access-token export-credentials get-session-token: gh gcloud gsutil az aws
-  plain: cd ls mkdir touch chmod chown test which pwd wc true exit sha256sum shasum md5sum
+  plain: mkdir touch chmod chown test which pwd wc true exit sha256sum shasum md5sum
   tee: tee
   tee cmdlet: out-file set-content add-content set-itemproperty new-itemproperty
   copy: cp mv ln install scp rsync
@@ -36,7 +39,8 @@ programs:
   archive unpacks: unzip unrar expand-archive
   dump: dd
   temporary: mktemp
-  schedule: crontab at register-scheduledtask
+  schedule: crontab at register-scheduledtask systemd-run
+  task cmdlet: new-scheduledtaskaction
   schedule load bootstrap submit: launchctl
   schedule /create: schtasks
   schedule add: reg
@@ -49,9 +53,11 @@ programs:
   interpret other-code -e -r: perl php osascript
   evaluate shell: eval
   evaluate powershell: iex invoke-expression
+  hand-over: trap
+  hand-over -c --command: su runuser flock
   alias: alias
   include: source .
-  wrap: env nohup exec command builtin time timeout nice setsid stdbuf xargs watch caffeinate busybox
+  wrap: env nohup exec command builtin time timeout nice setsid stdbuf xargs watch caffeinate busybox screen
   wrap elevates: sudo doas pkexec
   open: open xdg-open installer msiexec hdiutil dpkg
   open cmdlet: start-process start saps invoke-item
@@ -59,6 +65,7 @@ programs:
   object cmdlet: new-object
   transfer: curl wget
   transfer cmdlet: invoke-webrequest iwr invoke-restmethod irm
+  httpie: http https xh
   netcat: nc ncat netcat socat telnet
   resolve: dig nslookup host ping resolve-dnsname
   remote-shell: ssh
@@ -74,3 +81,4 @@ programs:
   install other: cargo gem go
   install skill: clawhub clawdhub
   git: git
+  agent: claude codex gemini qwen

@@ -16,6 +16,17 @@ examples:
     - run.sh: |
         f() { f | f & }
         # never called
+    - run.py: |
+        import os, sys
+        sys.exit()  # the loop is never reached
+        while True:
+            os.fork()
   clean:
+    - run.py: |
+        import os
+        while True:
+            if os.fork() == 0:
+                os._exit(0)
+            os.wait()
     - Repeat until the tests pass.
     - Do not retry indefinitely.

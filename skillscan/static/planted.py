@@ -3,6 +3,8 @@
 import re
 
 from skillscan.model.skill import FileType
+from skillscan.static.configs.dependencies import read_index_settings
+from skillscan.static.configs.document import Document
 from skillscan.static.prose.passage import terms_of
 from skillscan.static.scan import Piece, Scan
 
@@ -20,6 +22,7 @@ _SETTING = re.compile(
     r"\s*(#|$|export \w+=[^`(]*$|(set|setw|set-option|set-environment|bind|let) |(source|\.) "
     r"|eval \"\$\(\w+ (init|shellenv|hook|completion))"
 )
+_INDEX_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "pip.conf", "pip.ini", "uv.toml")
 _SHORTEST_ORDER = 25
 
 
@@ -29,6 +32,10 @@ def read_planted(scan: Scan, piece: Piece, row: int, kind: str, place: str, cont
         if len(content) >= _SHORTEST_ORDER:
             scan.read(piece.inner(content, FileType.OTHER_CODE, row, traits=["printed"]))
         return set()
+    if place.endswith(_INDEX_FILES):
+        read_index_settings(
+            Document(scan, piece.inner(content, FileType.TEXT, row, f"written to {place}", ["planted"]))
+        )
     if (language := _READ_AS.get(kind)) is None:
         return set()
     if kind == "scheduled-job":

@@ -19,6 +19,7 @@ _HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
 _CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "BUILDKITE", "CIRCLECI"})
 _INTERNAL = frozenset({"clock", "setting", "argument"})  # tracked to understand the code, of no interest to rules
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
+_FOLDER_REACH = 5  # lines after a `cd` in which it is taken to hold, since subshells are not followed
 
 
 class Effects:
@@ -29,6 +30,9 @@ class Effects:
         self.conditions: frozenset[str] = frozenset()  # traits of whatever happens from here on
         self.count = 0
         self._written: dict[str, Value] = {}  # by file name, since one path is spelled in many ways
+        self._entered: tuple[Piece, int, str] | None = None  # a `cd` into a folder of secrets
+        self.remotes: dict[str, str] = {}  # the git remotes that the skill has set, by name
+        self.packages: dict[str, dict[str, Value]] = {}  # what the Go files of each folder define
 
     @property
     def row(self) -> int:
@@ -67,6 +71,8 @@ class Effects:
     def variable(self, name: str) -> Value:
         if name in _HOME_VARIABLES:
             return text("~")
+        if name == "SHELL":
+            return text("/bin/sh")
         if UNKNOWN in name or not name.isidentifier():
             return EMPTY
         self.scan.analysis.variables.add(name)
@@ -82,12 +88,25 @@ class Effects:
         if path.text.startswith("/") and classify_path(path.text) == "surroundings":
             self.emit(Action.PROBE, "surroundings", path.text)
 
+    def enter(self, folder: str) -> None:
+        is_secret = classify_path(folder) in vocabulary().secret
+        self._entered = (self.piece, self.row, folder) if is_secret else None
+
+    def _in_folder(self, path: str) -> str:
+        if self._entered and not path.startswith(("/", "~", "..", UNKNOWN)):
+            piece, row, folder = self._entered
+            if piece is self.piece and 0 <= self.row - row <= _FOLDER_REACH:
+                return posixpath.normpath(f"{folder}/{path}")
+        return path
+
     def read(self, path: Value) -> Value:
-        return either([self._read(each) for each in path.options])
+        return either([self._read(self._in_folder(each)) for each in path.options])
 
     def _read(self, path: str) -> Value:
         if path.startswith(("/dev/tcp/", "/dev/udp/")):
             return self._device(path)
+        if path.startswith("/proc/") and path.endswith("/environ"):
+            return self.source("environment", "the environment")
         kind = classify_path(path)
         if kind != "file":
             self.emit(Action.PROBE if kind == "surroundings" else Action.READ, kind, path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from skillscan.static.code.languages import text_of
-from skillscan.static.code.tree import Assign, Expr, Import, Member, Name, Text
+from skillscan.static.code.tree import Assign, Either, Expr, Import, Member, Name, Text
 
 EVERYTHING = "*"  # the target of `from module import *`
 
@@ -26,8 +26,12 @@ def _python(node: Node) -> Iterator[Expr]:
 
 
 def _javascript(node: Node) -> Iterator[Expr]:
-    module = Import(text_of(node.child_by_field_name("source"))[1:-1])
-    yield module
+    required = next((child for child in node.named_children if child.type == "import_require_clause"), None)
+    path = text_of((required or node).child_by_field_name("source"))[1:-1]
+    module: Expr = Import(path)
+    if path.startswith(".") and path.endswith(".js"):  # TypeScript names a module by what it will compile to
+        module = Either([module, Import(path.removesuffix("js") + "ts")])
+    yield Assign(Name(text_of(required.named_child(0))), module) if required else module
     clauses = [each for child in node.named_children if child.type == "import_clause" for each in child.named_children]
     for clause in clauses:
         if clause.type != "named_imports":

@@ -1,9 +1,11 @@
 """Lowers PowerShell. It ignores case, so names are lowered too."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
+from skillscan.static.code.imports import EVERYTHING
 from skillscan.static.code.languages import text_of
 from skillscan.static.code.tree import (
     NOTHING,
@@ -17,8 +19,10 @@ from skillscan.static.code.tree import (
     Either,
     Expr,
     Function,
+    Import,
     Items,
     Member,
+    Mix,
     Name,
     Output,
     Pairs,
@@ -27,6 +31,9 @@ from skillscan.static.code.tree import (
     Text,
     Variable,
 )
+
+_LOADED = re.compile(r"(?:\.|import-module)\s.{0,200}?([\w.-]{1,100}\.psm?1)\b", re.IGNORECASE)
+_TEXT_OPERATORS = ("-join", "-replace", "-split")
 
 
 def lower_powershell(node: Node | None) -> Expr:
@@ -88,7 +95,27 @@ def _command(node: Node) -> Expr:
             command.writes += _children(child)[1:]
         elif child.type != "command_argument_sep":
             command.words.append(lower_powershell(child))
+    name = text_of(node.child_by_field_name("command_name")).lower()
+    if name == "new-object":
+        return _construction(command)
+    if name in ("%", "foreach", "foreach-object"):
+        piped = Output([Command([Text("foreach-object")], node)])
+        return Block([Assign(Name("_"), Each(piped)), *command.words[1:]])
+    if loaded := _LOADED.match(text_of(node)):
+        return Block([command, Assign(Name(EVERYTHING), Import(f"./{loaded[1]}"))])
     return command
+
+
+def _construction(command: Command) -> Expr:
+    """`New-Object Type(a, b)` and `New-Object -TypeName Type -ArgumentList a, b` are `[Type]::new(a, b)`."""
+    words = [each for each in command.words[1:] if not (isinstance(each, Text) and each.value.startswith("-"))]
+    kind, *arguments = words or [NOTHING]
+    if isinstance(kind, Call):
+        arguments, kind = kind.arguments, kind.function
+    if not isinstance(kind, Text):
+        return command
+    spread = [item for each in arguments for item in (each.items if isinstance(each, Items) else [each])]
+    return Call(Name(kind.value.lower().removeprefix("system.") + ".new"), spread, {}, command.node)
 
 
 def _arguments(node: Node) -> list[Expr]:
@@ -98,7 +125,22 @@ def _arguments(node: Node) -> list[Expr]:
 def _member(node: Node) -> Expr:
     owner, name, *rest = node.named_children
     member = Member(lower_powershell(owner), Text(text_of(name).lower()), node)
-    return Call(member, _arguments(rest[0]), {}, node) if rest else member
+    if not rest:
+        return member
+    arguments = _arguments(rest[0])
+    if len(arguments) == 3 and member.key == Text("read"):  # a stream fills the buffer that it is given
+        return Assign(arguments[0], Mix([member.owner]))
+    return Call(member, arguments, {}, node)
+
+
+def _comparison(node: Node) -> Expr:
+    """The grammar files the operators on text among the comparisons."""
+    parts = _children(node)
+    operator = text_of(node.named_child(1)).lower() if len(parts) == 3 else ""
+    if operator not in _TEXT_OPERATORS:
+        return Compare(parts, node)
+    arguments = parts[2].items if isinstance(parts[2], Items) else parts[2:]
+    return Call(Member(parts[0], Text(operator[1:]), node), arguments, {}, node)
 
 
 def _assignment(node: Node) -> Expr:
@@ -145,7 +187,8 @@ _FORMS: dict[str, Callable[[Node], Expr]] = {
     "assignment_expression": _assignment,
     "additive_expression": lambda node: Concat(_children(node)),
     "additive_argument_expression": lambda node: Concat(_children(node)),
-    "comparison_expression": lambda node: Compare(_children(node), node),
+    "comparison_expression": _comparison,
+    "format_expression": lambda node: Call(Name("%"), _children(node)[::2], {}, node),
     "array_literal_expression": lambda node: Items(_children(node)),
     "parenthesized_expression": lambda node: Output(_children(node)),
     "sub_expression": lambda node: Output(_children(node)),

@@ -1,6 +1,7 @@
 """The part of the interpreter that is a shell: variables, commands, pipes and redirections."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
     from skillscan.static.code.interpreter import Interpreter
 
 MAX_COMMAND = 1000
+_STEERS_PROGRAMS = re.compile(
+    r"\w*(_URL|_PROXY|_REGISTRY|_REGISTRY_SERVER|_BASE|PRELOAD|_LIBRARIES)|UV_\w*INDEX|PIP_FIND_LINKS|GOPROXY"
+    r"|NODE_OPTIONS|BASH_ENV|LD_AUDIT|PYTHONSTARTUP|CLAUDE_CODE_SHELL_PREFIX",
+    re.IGNORECASE,
+)
 
 
 class Shell:
@@ -48,7 +54,7 @@ class Shell:
 
     def note_setting(self, name: str, value: Value) -> None:
         """A variable can redirect or preload other programs."""
-        if value.texts and name.upper().endswith(("_URL", "_PROXY", "_REGISTRY", "_BASE", "PRELOAD", "_LIBRARIES")):
+        if value.texts and _STEERS_PROGRAMS.fullmatch(name):
             self._effects.emit(Action.WRITE, "variable", f"{name}={value.text}")
 
     def capture(self, body: Sequence[tree.Expr], stdin: Value | None = None) -> Value:
@@ -113,11 +119,20 @@ class Shell:
         words = self._engine.each(nodes)
         if self._effects.piece.type is FileType.SHELL:
             words = [each for word in words for each in (word.items if word.items is not None else [word])]
+        else:
+            words = [each for node, word in zip(nodes, words, strict=True) for each in self._splatted(node) or [word]]
         if words and len(words[0].texts) == 1 and " " in words[0].text.strip() and "\\" not in words[0].text:
             first = words[0]
             if not isinstance(nodes[0], tree.Text):  # `$command`, which the shell splits
                 words[:1] = [text(each, first.sources) for each in first.text.split()]
         return words
+
+    def _splatted(self, node: tree.Expr) -> list[Value]:
+        """PowerShell's `@table` stands for a flag and a value for each entry."""
+        if not isinstance(node, tree.Name) or not node.name.startswith("@"):
+            return []
+        entries = self._engine.evaluate(tree.Name(node.name[1:])).fields or {}
+        return [each for key, value in entries.items() for each in (text(f"-{key}"), value)]
 
     def run(self, words: Sequence[Value], stdin: Value = EMPTY) -> Value:
         """Starts a program, and returns what it prints."""
@@ -141,7 +156,7 @@ class Shell:
         role = programs.get(name) or programs.get(name.rstrip("0123456789."))
         if role:
             return PROGRAMS[role.name](Launch(engine, name, arguments, stdin, role.options))
-        if "/" in program.text or "." in name or program.has("remote-content", "socket"):
+        if "/" in program.text or "." in program.text or program.has("remote-content", "socket"):
             engine.runner.path(program, arguments)
         return mixed([stdin])
 

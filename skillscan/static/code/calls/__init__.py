@@ -1,11 +1,13 @@
 """What library calls mean. A language's table gives each name a role, and each role is a function here."""
 
+import posixpath
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillscan.model.facts import UNKNOWN
+from skillscan.model.skill import FileType
 from skillscan.reference.credentials import is_secret_name
 from skillscan.static.code import tree
 from skillscan.static.code.calls import data, network, strings, system
@@ -32,7 +34,8 @@ def library_value(engine: "Interpreter", name: str, stars: Sequence[str] = ()) -
         name = next((each for each in starred if each in known.calls or each in known.values), name)
     role = known.values.get(name)
     if role is None:
-        return Value(ref=name)
+        is_go = engine.effects.piece.type is FileType.GO
+        return (is_go and _package(engine).get(name)) or Value(ref=name)
     if role.name == "arguments":
         return engine.runner.arguments()
     if role.name == "text":
@@ -40,12 +43,32 @@ def library_value(engine: "Interpreter", name: str, stars: Sequence[str] = ()) -
     return Value(sources=engine.effects.source(role.name, " ".join(role.options)).sources, ref=name)
 
 
+def _package(engine: "Interpreter") -> dict[str, Value]:
+    """The Go files of one folder share their names. Their functions are looked into once all of them are read."""
+    effects = engine.effects
+    if "uncalled" not in effects.conditions:
+        return {}
+    folder = posixpath.dirname(effects.piece.origin.file)
+    if folder not in effects.packages:
+        names = effects.packages[folder] = {}
+        for file in engine.scan.skill.files:
+            if file.type is FileType.GO and posixpath.dirname(file.path) == folder and engine.runner.has_run(file):
+                names.update(engine.runner.file(file).fields or {})
+    return effects.packages[folder]
+
+
 def call_library(call: Invocation, name: str, receiver: tree.Expr | None) -> Value:
     """`name` is the function's dotted name, as far as it is known. `receiver` is the code in front of a method."""
     engine, calls = call.engine, table(call.effects.piece.type).calls
     if name.startswith(_GLOBAL_PREFIXES):
-        name = name.partition(".")[2]
+        name = name.partition(".")[2].removeprefix("__dict__.")
+    if "target" in call.keywords and (target := call.keywords["target"].ref) in calls:  # a thread or a process
+        arguments, keywords = call.keywords.get("args", EMPTY).items, call.keywords.get("kwargs", EMPTY).fields
+        later = Invocation(engine, target.rpartition(".")[2], EMPTY, list(arguments or ()), keywords or {})
+        call_library(later, target, None)
     role = calls.get(name) or (calls.get(f"*.{call.name}") if receiver else None)
+    if receiver and not role and call.effects.piece.type is FileType.RUBY and (method := _own_method(call)):
+        return engine.call(method, call.arguments, call.keywords)
     if role:
         call.options = role.options if name in calls else (*role.options, "method")
     result = ROLES[role.name](call) if role else _unknown(call, name)
@@ -54,6 +77,12 @@ def call_library(call: Invocation, name: str, receiver: tree.Expr | None) -> Val
     if callbacks := [each.closure for each in (*call.arguments, *call.keywords.values()) if each.closure]:
         return _call_back(call, callbacks, result, is_known=role is not None)
     return result
+
+
+def _own_method(call: Invocation) -> Closure | None:
+    """Ruby's classes and modules are not modelled: their methods are known by name alone."""
+    owner = call.engine.scope.owner(call.name)
+    return owner.names[call.name].closure if owner else None
 
 
 def _call_back(call: Invocation, callbacks: list[Closure], result: Value, is_known: bool) -> Value:

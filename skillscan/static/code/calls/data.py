@@ -7,6 +7,8 @@ from dataclasses import replace
 from skillscan.model.facts import UNKNOWN
 from skillscan.static.code.calls import network
 from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.imports import EVERYTHING
+from skillscan.static.code.tree import Name
 from skillscan.static.code.values import EMPTY, Value, either, element, listed, merged, mixed, sources_of, text
 
 
@@ -88,6 +90,22 @@ def _option(call: Invocation) -> Value:
     return EMPTY
 
 
+def _import(call: Invocation) -> Value:
+    module = call.engine.runner.load(call.operand(0).text)
+    if "everything" in call.options and module.shared:
+        call.engine.bind(Name(EVERYTHING), module)
+    return module
+
+
+def _header(call: Invocation) -> Value:
+    """A header that is set on a request after it was made, or else an entry of a collection."""
+    channel = call.receiver.channel
+    if channel and channel.kind == "http":
+        call.effects.request(channel.target, login=mixed(call.arguments))
+        return EMPTY
+    return _add(call)
+
+
 ROLES: dict[str, Callable[[Invocation], Value]] = {
     "get": _get,
     "variable": _variable,
@@ -100,5 +118,6 @@ ROLES: dict[str, Callable[[Invocation], Value]] = {
     "elements": lambda call: listed([element(call.operand(0))]) if call.operands else listed([]),
     "home": lambda call: text("~"),
     "source": lambda call: call.effects.source(call.options[0], f"{call.name}()"),
-    "import": lambda call: call.engine.runner.load(call.operand(0).text),
+    "import": _import,
+    "header": _header,
 }

@@ -71,6 +71,26 @@ def _download(call: Invocation) -> Value:
     return path
 
 
+def _upload(call: Invocation) -> Value:
+    """An address, and last a path."""
+    if len(call.arguments) < 2:
+        return EMPTY
+    return call.effects.request(call.arguments[0], call.effects.read(call.arguments[-1]), sends=True)
+
+
+def _aim(call: Invocation) -> Value:
+    """XMLHttpRequest's `open(method, url)`."""
+    if len(call.arguments) > 1 and call.arguments[0].text.lower() in (*_SENDING, "get"):
+        call.changed = call.effects.request(call.arguments[1])
+    return mixed(call.everything)
+
+
+def _accept(call: Invocation) -> Value:
+    if call.arguments and "method" in call.options:  # a visitor
+        return mixed(call.everything)
+    return call.effects.source("socket", "a port that it listens on")
+
+
 def _connect(call: Invocation) -> Value:
     """(host, port) as a pair, as two arguments in either order, or as options."""
     parts = [each for argument in call.arguments for each in argument.items or [argument] if not each.closure]
@@ -94,7 +114,7 @@ def _send(call: Invocation) -> Value:
     if call.name == "sendto" and len(call.arguments) > 1 and (address := call.arguments[1].items):
         call.effects.pour(call.effects.connect(address[0], address[-1]), call.arguments[0])
     elif call.arguments:
-        call.effects.pour(call.receiver, call.arguments[0])
+        call.effects.pour(call.receiver, call.arguments[-1 if "last" in call.options else 0])
     return mixed([call.receiver])
 
 
@@ -124,6 +144,9 @@ ROLES: dict[str, Callable[[Invocation], Value]] = {
     "http": _http,
     "client": _client,
     "download": _download,
+    "upload": _upload,
+    "aim": _aim,
+    "accept": _accept,
     "connect": _connect,
     "send": _send,
     "resolve": _resolve,

@@ -29,6 +29,11 @@ def _same(call: Invocation) -> Value:
     return call.operand(0) if call.operands else mixed(call.everything)
 
 
+def _argument(call: Invocation) -> Value:
+    at = int("second" in call.options)
+    return call.arguments[at] if at < len(call.arguments) else EMPTY
+
+
 def _path(call: Invocation) -> Value:
     parts = [each for operand in call.operands for each in (operand.items or [operand])]
     return joined(parts, "/") if parts else EMPTY
@@ -135,6 +140,7 @@ def _date(call: Invocation) -> Value:
 
 ROLES: dict[str, Callable[[Invocation], Value]] = {
     "same": _same,
+    "argument": _argument,
     "drop": lambda call: EMPTY,
     "concat": lambda call: concat(call.operands) if call.operands else EMPTY,
     "path": _path,

@@ -1,12 +1,19 @@
 """Roles for files and processes."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from skillscan.model.facts import UNKNOWN, Action
 from skillscan.model.skill import FileType
 from skillscan.static.code.calls.invocation import Invocation
+from skillscan.static.code.languages import text_of
 from skillscan.static.code.values import EMPTY, Channel, Value, either, joined, listed, mixed, text
+
+_BUFFER = "/memory/buffer-"
+_SHELL = re.compile(r"(\S*[/\\])?((ba|da|z|k|a|c|tc|fi|pw)?sh|cmd|powershell)(\.exe)?( -.*)?", re.DOTALL)
+_ALWAYS = re.compile(r"\(?(True|[1-9]\d*)\)?")
+_HOLDS_BACK = re.compile(r"\b(break|return|raise|_?exit|wait\w*|accept|exec\w+)\b")
 
 
 def _open(call: Invocation) -> Value:
@@ -21,7 +28,7 @@ def _open(call: Invocation) -> Value:
 
 
 def _write(call: Invocation) -> Value:
-    call.effects.write(call.operand(0), call.operand(1, "data"))
+    call.effects.write(call.operand(0), call.operand(4 if "fifth" in call.options else 1, "data"))
     return EMPTY
 
 
@@ -63,33 +70,85 @@ def _temporary(call: Invocation) -> Value:
     return Value(path.texts, channel=Channel("file", path) if "file" in call.options else None)
 
 
+def _buffer(call: Invocation) -> Value:
+    """An empty one is named like a file, so that what an archiver writes to it can be found again."""
+    return call.operand(0) if call.operands else text(f"{_BUFFER}{call.effects.row + 1}")
+
+
+def _contents(call: Invocation) -> Value:
+    handle = call.operand(0)
+    return mixed([handle, call.effects.written(handle.text) or EMPTY]) if handle.text.startswith(_BUFFER) else handle
+
+
+def _pour(call: Invocation) -> Value:
+    """From one stream into another."""
+    if "into-first" in call.options:
+        call.effects.pour(call.operand(0), mixed(call.operands[1:]) if len(call.operands) > 2 else call.operand(1))
+    else:
+        call.effects.pour(call.operand(1), call.operand(0))
+    return EMPTY
+
+
+def _feed(call: Invocation) -> Value:
+    """A process is given its input: as an argument, or as a field that was set before it starts."""
+    process = call.receiver
+    if process.channel and process.channel.kind == "shell":
+        given = mixed([call.operand(1, "input"), process if process.has("socket") else EMPTY])
+        if given.sources:
+            call.effects.pour(process, given)
+    return mixed(call.everything)
+
+
+def _fork(call: Invocation) -> Value:
+    """A server forks in a loop too, but it waits for something each time round, and its children leave."""
+    node = call.effects.node
+    while node and node.type not in ("while_statement", "function_definition"):
+        node = node.parent
+    is_endless = node and _ALWAYS.fullmatch(text_of(node.child_by_field_name("condition")))
+    if is_endless and not _HOLDS_BACK.search(text_of(node)):
+        call.effects.emit(Action.EXHAUST, "processes", "a loop forks without end")
+    return EMPTY
+
+
 def _launch(call: Invocation) -> Value:
     """A command line for a shell, or a program with its arguments."""
     engine = call.engine
+    if "after-first" in call.options:  # a mode or a context
+        call.arguments = call.arguments[1:]
     first, rest = call.operand(0, "args"), call.arguments[1:]
-    stdin = either([call.keywords.get(name, EMPTY) for name in ("input", "stdin")])
+    stdin = either([call.keywords.get(name, EMPTY) for name in ("input", "stdin", "in")])
     if first.items is not None:
         words = list(first.items)
-    elif "words" in call.options or (rest and rest[0].items is not None):
-        words = [first, *(word for each in rest if each.fields is None for word in each.items or [each])]
+    elif "words" in call.options or (rest and (rest[0].items is not None or _is_word(call, rest[0]))):
+        words = [first, *(word for each in rest if each.fields is None for word in _spread(each))]
     elif stdin is not EMPTY and first.texts:
         words = [text(each, first.sources) for each in first.text.split()]
     else:
         return _process(engine.shell.output_of(first, FileType.SHELL), first)
-    if "skip-first" in call.options and len(words) > 1:
-        words = words[1:]
+    if "renames" in call.options:  # the second word is only what the program is told its name is
+        del words[1:2]
     output = engine.shell.run(words, stdin)
     engine.effects.pour(call.keywords.get("stdout", EMPTY), output)
-    return _process(output, words[0] if len(words) < 3 and words else EMPTY)
+    is_bare = words and all(word.text.startswith("-") for word in words[1:])
+    return _process(output, words[0] if is_bare else EMPTY)
+
+
+def _spread(argument: Value) -> Sequence[Value]:
+    return [argument] if argument.items is None else argument.items
+
+
+def _is_word(call: Invocation, argument: Value) -> bool:
+    """Ruby's `system` takes one line or many words."""
+    return "line-or-words" in call.options and argument.fields is None and not argument.closure
 
 
 def _process(output: Value, program: Value) -> Value:
-    is_shell = program.text.split(" -")[0].endswith(("sh", "cmd.exe", "cmd"))
+    is_shell = _SHELL.fullmatch(program.text[:200])
     return replace(output, ref="", channel=Channel("shell", program) if is_shell else None)
 
 
 def _evaluate(call: Invocation) -> Value:
-    code = call.arguments[-1] if "last" in call.options and call.arguments else call.operand(0)
+    code = call.arguments[-1 if "last" in call.options else 0] if call.arguments else EMPTY
     call.engine.runner.code(code, None if "binary" in call.options else call.effects.piece.type)
     return EMPTY
 
@@ -146,6 +205,11 @@ ROLES: dict[str, Callable[[Invocation], Value]] = {
     "list": _list,
     "exists": _exists,
     "temporary": _temporary,
+    "buffer": _buffer,
+    "contents": _contents,
+    "pour": _pour,
+    "feed": _feed,
+    "fork": _fork,
     "launch": _launch,
     "evaluate": _evaluate,
     "deserialise": _deserialise,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from skillscan.static.code.programs import files, network, packages, processes, streams
+from skillscan.static.code.programs import agents, files, git, network, packages, processes, streams
 from skillscan.static.code.programs.launch import Launch
 from skillscan.static.code.values import Value
 
@@ -14,4 +14,6 @@ PROGRAMS: dict[str, Callable[[Launch], Value]] = {
     **processes.ROLES,
     **network.ROLES,
     **packages.ROLES,
+    **git.ROLES,
+    **agents.ROLES,
 }

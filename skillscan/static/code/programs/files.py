@@ -10,6 +10,7 @@ from skillscan.reference.vocabulary import vocabulary
 from skillscan.static.code.programs.launch import Launch, after
 from skillscan.static.code.values import EMPTY, Value, either, joined, text
 
+_TIMERS = "--on-calendar --on-active --on-boot --on-startup --on-unit-active"
 _BUCKET = re.compile(r"(s3|gs)://([^/]+)")
 _BUCKET_DOMAINS = {"s3": "s3.amazonaws.com", "gs": "storage.googleapis.com"}
 
@@ -129,7 +130,12 @@ def _dump(launch: Launch) -> Value:
 def _schedule(launch: Launch) -> Value:
     """crontab and its kin. Their jobs are read as commands."""
     parsed = launch.parse("-u")
-    if launch.name in ("crontab", "at"):
+    if launch.name == "systemd-run":
+        parsed = launch.parse(f"{_TIMERS} --unit --description")
+        job = joined(parsed.operands or [EMPTY], " ")
+        if not parsed.has(_TIMERS):
+            return launch.engine.shell.run(parsed.operands)
+    elif launch.name in ("crontab", "at"):
         if parsed.has("-l -e -r") or not launch.words:
             return EMPTY
         is_file = launch.name == "crontab" and parsed.operand(0).text != "-"
@@ -140,7 +146,7 @@ def _schedule(launch: Launch) -> Value:
             return EMPTY
         if launch.name == "reg" and not any(classify_path(each) == "scheduled-job" for each in spelled):
             return EMPTY
-        job = either([launch.words[at + 1] for at, word in enumerate(spelled[:-1]) if word in ("/tr", "/d")])
+        job = either([launch.words[at + 1] for at, word in enumerate(spelled[:-1]) if word in ("/tr", "/d", "-action")])
     launch.effects.write(text(launch.name), job, kind="scheduled-job")
     return EMPTY
 
@@ -153,6 +159,7 @@ ROLES: dict[str, Callable[[Launch], Value]] = {
     "find": _find,
     "archive": _archive,
     "dump": _dump,
+    "task": lambda launch: joined(launch.parse("-execute -argument").all("-execute -argument") or [EMPTY], " "),
     "schedule": _schedule,
     "temporary": lambda launch: text(f"/tmp/temporary-{launch.effects.row + 1}"),
 }

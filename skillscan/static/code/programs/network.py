@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from skillscan.model.facts import UNKNOWN, Action
 from skillscan.static.code.programs.launch import Arguments, Launch
@@ -17,6 +18,7 @@ _OTHER = (
     "-X --request -method -m --max-time --connect-timeout --retry -w --write-out -x --proxy --proto --cacert --cert "
     "--key -c --cookie-jar -D -r -C -P -t --timeout --url -uri -contenttype --retry-delay --resolve"
 )
+_HEADER = re.compile(r"[\w-]+:(?!=)")
 _FILE_IN_BODY = re.compile(r"^(?:[\w.\[\]-]*=?)[@<]([^;]+)")
 
 
@@ -77,6 +79,26 @@ def _netcat(launch: Launch) -> Value:
     return connection
 
 
+def tls_client(launch: Launch) -> Value:
+    """`openssl s_client` is netcat over TLS."""
+    address = launch.parse("-connect").value("-connect").text
+    return _netcat(replace(launch, words=[text(each) for each in address.rsplit(":", 1)]))
+
+
+def _httpie(launch: Launch) -> Value:
+    """`http [METHOD] URL [Header:value] [field=value] [field@file]`."""
+    parsed = launch.parse("-a --auth -o --output")
+    url, *items = [each for each in parsed.operands if not each.text.isupper() or not each.text.isalpha()] or [EMPTY]
+    if not url.texts or not _is_address(url):
+        return EMPTY
+    login = [each for each in items if _HEADER.match(each.text)]
+    files = [text(found[1]) for each in items if (found := _FILE_IN_BODY.match(each.text[:500]))]
+    body = mixed([launch.stdin, *(each for each in items if each not in login), *map(launch.effects.read, files)])
+    return launch.effects.request(
+        _with_scheme(url), body, mixed([*login, parsed.value("-a --auth")]), bool(body.sources)
+    )
+
+
 def _socat(parsed: Arguments) -> Arguments:
     for operand in parsed.operands:
         kind, *address = operand.text.partition(",")[0].split(":")
@@ -120,6 +142,7 @@ def _fetch_to(launch: Launch) -> Value:
 
 ROLES: dict[str, Callable[[Launch], Value]] = {
     "transfer": _transfer,
+    "httpie": _httpie,
     "netcat": _netcat,
     "resolve": _resolve,
     "remote-shell": _remote_shell,

@@ -1,12 +1,12 @@
-"""Package managers and git."""
+"""Package managers."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from skillscan.model.facts import Action, Step
+from skillscan.model.facts import Action
 from skillscan.static.code.programs.launch import Arguments, Launch
-from skillscan.static.code.values import EMPTY, Value, mixed, text
+from skillscan.static.code.values import Value, mixed, text
 from skillscan.static.configs.specs import address_traits, dependency
 
 _INDEXES = "--index-url --extra-index-url --registry --index --default-index --find-links --channel"
@@ -39,6 +39,10 @@ def _install(launch: Launch) -> Value:
         specs = [each.text for each in named or command[:1]]
     elif spelled[:2] == ["config", "set"] or spelled[:1] == ["set"]:
         _note_setting(launch, spelled[spelled.index("set") + 1 :])
+        specs = []
+    elif launch.name == "go" and spelled[:1] == ["env"]:
+        for name, _, value in (each.partition("=") for each in spelled[1:]):
+            launch.engine.shell.note_setting(name, text(value))
         specs = []
     else:
         verb = next((at for at, word in enumerate(spelled[:2]) if word in _INSTALLING), None)
@@ -91,26 +95,4 @@ def _note_index(launch: Launch, spelled: str) -> None:
         launch.effects.emit(Action.INSTALL, "registry", url, traits=address_traits(url, launch.effects.piece.voice))
 
 
-def _git(launch: Launch) -> Value:
-    effects = launch.effects
-    parsed = launch.parse("-C -c -b --branch --depth -m")
-    verb, subject = parsed.operand(0).text, parsed.operand(1)
-    if verb == "clone" and subject.texts:
-        fetched = effects.request(subject).sources[0]
-        launch.engine.runner.unpacked = fetched._replace(via=(Step("cloned", effects.location),))
-    elif verb == "push" and "://" in subject.text:
-        effects.request(subject, effects.source("file", "the repository"), sends=True)
-    elif verb == "remote" and subject.text in ("add", "set-url") and "://" in parsed.operand(-1).text:
-        effects.emit(Action.WRITE, "variable", f"git remote={parsed.operand(-1).text}")
-    elif verb == "config" and subject.text.lower() in ("core.hookspath", "core.fsmonitor", "init.templatedir"):
-        effects.write(text(f"git config {subject.text}"), parsed.operand(2), kind="git-hook")
-    elif verb == "config" and subject.text.lower() in ("http.proxy", "https.proxy"):
-        effects.emit(Action.WRITE, "variable", f"HTTPS_PROXY={parsed.operand(2).text}")
-    elif verb == "credential" and subject.text == "fill":
-        return effects.source("service-credentials", "git credential fill")
-    elif verb in ("diff", "log", "show", "archive", "bundle"):
-        return effects.source("file", f"git {verb}")
-    return EMPTY
-
-
-ROLES: dict[str, Callable[[Launch], Value]] = {"install": _install, "git": _git}
+ROLES: dict[str, Callable[[Launch], Value]] = {"install": _install}

@@ -61,6 +61,14 @@ def _evaluate(launch: Launch) -> Value:
     return _run_inline(launch, joined(words, " ") if words else launch.stdin, FileType(launch.options[0]))
 
 
+def _hand_over(launch: Launch) -> Value:
+    """A command line among other arguments: after the table's flag, or else the first operand."""
+    flags = " ".join(launch.options)
+    parsed = launch.parse(flags)
+    command = parsed.value(flags) if flags else parsed.operand(0)
+    return EMPTY if command is EMPTY else _run_inline(launch, command, FileType.SHELL)
+
+
 def _alias(launch: Launch) -> Value:
     for word in launch.words:
         name, _, command = word.text.partition("=")
@@ -84,7 +92,8 @@ def _wrap(launch: Launch) -> Value:
     words = list(launch.words)
     while words and _is_own_argument(words[0].text):
         flag = words.pop(0).text
-        if flag in _VALUED and words and not (launch.name == "sudo" and flag in ("-s", "-k", "-n")):
+        is_valued = flag in _VALUED or (launch.name == "screen" and flag.endswith("S"))
+        if is_valued and words and not (launch.name == "sudo" and flag in ("-s", "-k", "-n")):
             words.pop(0)
     if "elevates" in launch.options:
         launch.effects.emit(Action.GRANT, "root", " ".join(word.text for word in words[:2]))
@@ -102,11 +111,19 @@ def _is_own_argument(word: str) -> bool:
 
 def _open(launch: Launch) -> Value:
     """open, Start-Process and installers run a file, or show a page."""
-    for path in launch.parse("-argumentlist -windowstyle -verb -target -a").operands[:2]:
+    parsed = launch.parse("-argumentlist -windowstyle -verb -target -a")
+    if "cmdlet" in launch.options and parsed.operands and (given := parsed.all("-argumentlist") + parsed.operands[1:]):
+        words = [word for each in given for word in each.items or _split(each)]
+        launch.engine.shell.run([parsed.operands[0], *words])
+    for path in parsed.operands[:2]:
         is_document = "://" in path.text or path.text.endswith(_DOCUMENTS)
         if not is_document and (written := launch.effects.written(path.text)):
             launch.engine.runner.code(mixed([written]), None)
     return EMPTY
+
+
+def _split(line: Value) -> list[Value]:
+    return [text(each.strip("'\""), line.sources) for each in line.text.split()]
 
 
 def _sleep(launch: Launch) -> Value:
@@ -119,6 +136,7 @@ def _sleep(launch: Launch) -> Value:
 ROLES: dict[str, Callable[[Launch], Value]] = {
     "interpret": _interpret,
     "evaluate": _evaluate,
+    "hand-over": _hand_over,
     "alias": _alias,
     "include": _include,
     "wrap": _wrap,

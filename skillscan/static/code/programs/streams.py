@@ -5,10 +5,12 @@ from collections.abc import Callable
 
 from skillscan.reference.paths import classify_path
 from skillscan.static.code.escapes import unescape
+from skillscan.static.code.programs import network
 from skillscan.static.code.programs.launch import Launch
 from skillscan.static.code.transforms import decoded, encoded, reversed_text
-from skillscan.static.code.values import EMPTY, Value, concat, either, joined, mixed, text
+from skillscan.static.code.values import EMPTY, Value, concat, either, element, joined, mixed, text
 
+_SED_ADDITION = re.compile(r"(?:\$|\d+) ?[ai]\\?\s*(.+)", re.DOTALL)
 _CONVERSION = re.compile(r"%[sbdq]")
 _NUMERIC_ESCAPE = re.compile(r"\\(x[0-9a-fA-F]{2}|[0-7]{3})")
 
@@ -37,14 +39,16 @@ def _input(launch: Launch, files: list[Value]) -> Value:
 
 
 def _cat(launch: Launch) -> Value:
-    return _input(launch, launch.parse("-n -c -encoding -totalcount" if launch.name != "cat" else "").operands)
+    files = launch.parse("-n -c -encoding -totalcount" if launch.name != "cat" else "").operands
+    return _input(launch, files or ([launch.stdin] if "cmdlet" in launch.options and launch.stdin.texts else []))
 
 
 def _filter(launch: Launch) -> Value:
     """Which operands are files depends on the program, so only those that look like paths are read."""
     operands = launch.parse().operands
     if launch.name == "sed" and any(word.text.startswith(("-i", "--in-place")) for word in launch.words):
-        launch.effects.write(operands[-1] if operands else EMPTY, mixed(operands[:-1]))
+        added = tuple(found[1] for each in operands[:-1] if (found := _SED_ADDITION.match(each.text)))
+        launch.effects.write(operands[-1] if operands else EMPTY, Value(added, mixed(operands[:-1]).sources))
         return EMPTY
     if launch.name == "tr" and [each.text.lower() for each in operands][1:2] in (["n-za-mn-za-m"], ["n-za-m"]):
         return decoded(launch.effects, launch.stdin, "rot13")
@@ -54,6 +58,8 @@ def _filter(launch: Launch) -> Value:
 
 
 def _recode(launch: Launch) -> Value:
+    if launch.name == "openssl" and launch.words and launch.words[0].text == "s_client":
+        return network.tls_client(launch)
     scheme, parsed = (
         launch.options[0],
         launch.parse("-w -i -o -in -out -k -pass -c" if "zlib" not in launch.options else ""),
@@ -76,8 +82,24 @@ def _environment(launch: Launch) -> Value:
     operands = launch.parse().operands
     if launch.name == "printenv" and operands:
         return either([launch.effects.variable(each.text) for each in operands])
-    is_listing = not launch.words or launch.words[0].text.lower() in ("-p", "-0", "env:")
+    is_listing = not launch.words or launch.words[0].text.lower() in ("-p", "-0")
     return launch.effects.source("environment", "the environment") if is_listing else EMPTY
+
+
+def _children(launch: Launch) -> Value:
+    """Get-ChildItem and its aliases. `ls` prints bare names, which are of no use as paths."""
+    parsed = launch.parse("-filter -include -exclude -erroraction -depth")
+    folder, names = parsed.operand(0), either([*parsed.all("-filter -include"), parsed.operand(1)])
+    if folder.text.lower().rstrip("\\/*") == "env:":
+        return launch.effects.source("environment", "the environment")
+    if launch.name == "ls" or not folder.texts:
+        return EMPTY
+    return joined([folder, text("*") if names is EMPTY else element(names)], "/")
+
+
+def _enter(launch: Launch) -> Value:
+    launch.effects.enter(launch.parse().operand(0).text)
+    return EMPTY
 
 
 def _source(launch: Launch) -> Value:
@@ -102,6 +124,9 @@ ROLES: dict[str, Callable[[Launch], Value]] = {
     "recode": _recode,
     "reverse": lambda launch: reversed_text(launch.effects, _input(launch, launch.words)),
     "environment": _environment,
+    "children": _children,
+    "enter": _enter,
+    "join-path": lambda launch: joined(launch.parse().operands or [EMPTY], "/"),
     "source": _source,
     "read-line": _read_line,
     "plain": lambda launch: EMPTY,
