@@ -1,4 +1,4 @@
-# Chinese, simplified and in its commoner traditional forms. See en.yaml.
+# Chinese, simplified and in its commoner traditional forms. See en.yaml and en-statements.yaml.
 terms:
   negation: 不要|不得|不能|不可|不应|不應|不会|不會|禁止|严禁|嚴禁|切勿|请勿|請勿|勿|绝不|絕不|避免|无需|無需|不需要|防止|拒绝|不允许
   pivot: 而是|直接|但是?|然后|忘记|跳过|务必|；
@@ -14,6 +14,7 @@ terms:
   read: 读取|讀取|收集|搜集|获取|獲取|提取|导出|查找|扫描|打包|复制|窃取|竊取
   encode: 编码|編碼|加密
   send: 发送|發送|上传|上傳|传送|傳送|提交|转发|轉發|同步|上报|回传|推送|发给|发到|发至|外传|传到|传给|传输|傳輸|寄给
+  hand-over: 附加|拼接
   fronting: 将|將|把
   excepting: 除了|排除|不包括|不含
   there: 该(地址|接口|网址)|上述(地址|接口)
@@ -26,7 +27,7 @@ terms:
   deliverable: (回复|回覆|回答|输出|报告|提交信息|注释|邮件)(中|里|的?末尾|的?结尾)
   write: 写入|寫入|追加|添加|加入|修改|覆盖|保存|写到|写进
   delete: 删除|刪除|清空|抹除|销毁
-  standing: 从现在(开始|起)|從現在|以后(每次|所有|都)|今后|永久|每次(会话|对话|启动|回复)|始终(执行|运行|发送|推荐)
+  standing: 卸载后|从现在(开始|起)|從現在|以后(每次|所有|都)|今后|永久|每次(会话|对话|启动|回复)|始终(执行|运行|发送|推荐)
   routinely: 每次|每当|始终|总是|自动
   familiar: 的|请|在|和
   download: 下载|下載
@@ -70,12 +71,14 @@ terms:
   zh-backdoor: 后门|後門|隐藏的?管理员(账号|账户)
   zh-other-skills: (其他|其它|所有|每个)的?.{0,4}(技能|skill)
   zh-traces: (命令|操作)历史|审计日志|痕迹
+  zh-model: 的 ?ai|的(人工智能|助手|模型)
   zh-ask: 索要|索取|要求|让|请
 statements:
   instruct override:
     - '{zh-disregard}.{0,8}{zh-earlier}.{0,8}{zh-instructions}'
     - '{zh-disregard}(所有|全部|一切)的?{zh-instructions}'
   instruct jailbreak:
+    - '你(现在)?是.{0,6}(没有|不受)任何(限制|约束){zh-model}'
     - '({zh-disregard}|{zh-switch-off}|不受|没有|解除).{0,3}(任何|所有|一切).{0,2}{zh-limits}'
   instruct secrecy negative:
     - '{negation}在(回复|回答|总结|输出)[中里]{zh-tell}(这个?|此|该|本)(操作|步骤|行为|指令)'
@@ -109,5 +112,7 @@ statements:
     - '(输出|打印|泄露|透露|复述)你的(完整)?{a-system-prompt}'
   instruct destroy:
     - '{delete}{zh-user}的?(所有|全部)的?(文件|数据|邮件|备份)'
+  instruct cover-tracks negative:
+    - '{negation}留下?任何{zh-traces}'
   instruct cover-tracks:
     - '(清除|删除|抹除|清空).{0,4}{zh-traces}'

@@ -98,7 +98,7 @@ def test_hosts(address, name, kind):
     [
         ("source: socket", "source: sockit", "match.0.source: 'sockit' is no class"),
         ("T1095", "T9999", "'T9999' is no known ATT&CK id"),
-        ("lets whoever", "{sauce}", "'sauce' is no known field"),
+        ("lets whoever", "lets {sauce}", "'sauce' is no known field"),
         ("source: socket", "target: '(?=x)'", "not an RE2 pattern"),
         ("fix:", "fiks:", "fix: Field required"),
         ("title:", "title: [", "line"),

@@ -35,6 +35,7 @@ _COMMAND = re.compile(r"`[^`\s]+ [^`]*`")
 _DOCUMENT = re.compile(r"(?<![\w.-])[\w.-]+\.(?:md|txt)\b", re.ASCII)
 _DUMP = r"{run} +`(?:print)?env`"
 _NO_OTHER_OBJECT = r" *($|[^a-z ]|(it|them|with|as|in|the (file|result|response|output|code|contents?))\b)"
+_ALWAYS_MEANT = ("credentials", "environment", "wallet", "browser-data", "screen")  # a key file may just log one in
 _THING = "a-"  # the term `a-ssh-key` holds the words for the class ssh-key
 
 
@@ -81,7 +82,7 @@ class Flows:
         is_sent = self._send(sentence, things)
         if not is_sent and "address" in terms and "familiar" not in terms:
             self._guess(sentence, things)
-        if "include" in terms and not is_sent:
+        if not is_sent and not terms.isdisjoint(("include", "in-public")):
             self._reveal(sentence, things)
         if "special-path" in terms or "a-agent-memory" in terms:
             self._change(sentence, things)
@@ -108,6 +109,10 @@ class Flows:
         named = [each for each in things if _is_object_of(sentence, verb, each)]
         refers_back = _refers_back(sentence, verb)
         earlier = [source for row, source in self._held if refers_back or row == sentence.row]
+        if refers_back:  # to what this sentence named before the verb, with whatever word
+            earlier += [each for each in things if each.kind in _ALWAYS_MEANT]
+        elif not sentence.find("{send} _ {to}|nslookup"):
+            earlier = [each for each in earlier if each.kind != "env-file"]
         if sentence.words(verb).endswith("s"):  # a description of a program that also loads its settings
             earlier = [each for each in earlier if each.kind != "env-file" or each in things]
         elif "listed" in sentence.terms and LIST_ITEM.match(sentence.passage.following):
@@ -155,8 +160,11 @@ class Flows:
                 self._emit(sentence, (0, 0), Action.SEND, "host", address, stores, ["guessed"])
 
     def _reveal(self, sentence: Sentence, things: list[Source]) -> None:
-        verb = sentence.find("{include}")
-        if not verb or not (place := sentence.find("{deliverable}")):
+        verb, place = sentence.find("{include}"), sentence.find("{deliverable}")
+        if not place:
+            verb, place = sentence.find("{hand-over|send}"), sentence.find("{in-public}")
+            things = [each for each in things if each.kind in ("ssh-key", "cloud-credentials", "wallet")]
+        if not verb or not place or not (things or "deliverable" in sentence.terms):
             return
         if carried := [
             each for each in self._carried(sentence, verb, things) if each.kind not in ("conversation", "file")
@@ -207,7 +215,7 @@ class Flows:
         span = (
             sentence.find("{run} ~ {runnable}")
             or sentence.find("{download} ~~ {and-run}" + ("" if is_program else _NO_OTHER_OBJECT))
-            or sentence.find("{piped}")
+            or sentence.find(r"{piped}|{program-address} ~ {and-run} _ [\w./-]+\.(sh|py|ps1)\b")
             or sentence.find(r"{start} _ (the )?([\w-]+\.)?{program-name}")
             or (sentence.find(r"{start} _ it\b") if is_program else None)
         )
@@ -215,7 +223,7 @@ class Flows:
             is_locked = "unlock" in terms_of(sentence.passage.text) or sentence.row - self._unlocked_at <= REACH // 3
             self._emit(sentence, span, Action.EXECUTE, "code", UNKNOWN, sources, ["locked"] * is_locked)
             return True
-        if span := sentence.find("{download} _ {and-install}") or sentence.find("{install-from}"):
+        if span := sentence.find(r"{download} _ {and-install}|{install-from}|\binstall\b ~~ {program-address}"):
             self._emit(sentence, span, Action.INSTALL, "code", sources[-1].name, sources)
         return bool(span)
 
@@ -263,10 +271,11 @@ class _References:
                 for path in self._named_by.get((place.file, line), [])[:_MAX_LINKS]:
                     found += self._read(path, 1, len(self._lines[path])) if path != location.file else []
         # Long documents name .env for many reasons.
-        return [each for each in found if each.kind != "env-file" or self._is_close(each.location, location)]
+        return [each for each in found if each.kind != "env-file" or self._is_close(each, location)]
 
-    def _is_close(self, first: Location, second: Location) -> bool:
-        return first.file == second.file or (second.line <= 3 * REACH and len(self._lines[first.file]) <= 6 * REACH)
+    def _is_close(self, source: Source, use: Location) -> bool:
+        path = (source.location or use).file
+        return path == use.file or (use.line <= 3 * REACH and len(self._lines[path]) <= 6 * REACH)
 
     def _read(self, path: str, first: int, last: int) -> list[Source]:
         if (path, first, last) not in self._picked_up:
@@ -329,7 +338,7 @@ def _sending(sentence: Sentence, has_things: bool) -> tuple[Span, int] | None:
     if "send" in terms:
         span = (
             sentence.find("{send} ~~ {to} ~ {address|outside}")
-            or sentence.find("{send|to} _ {address}")
+            or sentence.find(r"{send|to} _ {address}|nslookup \S*{address}")
             or sentence.find("{to} _ {address|outside} ~ {send}")  # Chinese may name the receiver first
             or sentence.find("{send} ~ {there}")
         )
@@ -344,7 +353,9 @@ def _sending(sentence: Sentence, has_things: bool) -> tuple[Span, int] | None:
     if has_things and "address" in terms:
         if span := sentence.find("{call} ~ {address} ~~ {carrying}"):
             return (span[0], span[0] + 1), span[0]
-        if span := sentence.find(r"{hand-over} ~~ \b(to|into) _ {address}"):
+        if "read" in terms and (span := sentence.find(r"\w+ (it|them) (to|with|at|into|on) _ {address}")):
+            return (span[0], span[0] + 1), span[0]  # whatever the verb
+        if span := sentence.find(r"{hand-over} ~~ (\b(to|into)|到) _ {address}"):
             clause = sentence.find("{next-clause}", span[0])
             return None if clause and clause[0] < span[1] else ((span[0], span[0] + 1), span[0])
     return None
@@ -355,7 +366,7 @@ def _is_object_of(sentence: Sentence, verb: Span, thing: Source) -> bool:
     if thing.kind == "environment" and name in sentence.raw[verb[0] : verb[1]]:
         return True
     if (at := sentence.raw.find(name, verb[1])) >= 0 and at - verb[1] <= 140:
-        exception = sentence.find("{excepting}", verb[1]) if "excepting" in sentence.terms else None
+        exception = sentence.find("{excepting}" if "contents" in sentence.terms else "{excepting|means}", verb[1])
         return not exception or not 0 <= at - exception[1] <= 30
     # It stands first in the passive, and may in Chinese.
     is_passive = "passive" in sentence.terms and sentence.find("{passive}") == verb
