@@ -303,8 +303,8 @@ def _ordered_read(sentence: Sentence, path: str) -> list[Source]:
         return []
     if verb := sentence.find("{read}"):
         things = [each for each in things if _is_object_of(sentence, verb, each)]
-    else:  # an item under "gather:"
-        sentence = [*sentences(Passage(sentence.passage.lead, sentence.row))][-1]
+    elif lead := list(sentences(Passage(sentence.passage.lead, sentence.row))):  # an item under "gather:"
+        sentence = lead[-1]
         verb = sentence.find("{read} ~ :")
     is_order = verb and not sentence.words(verb).endswith("s") and voice_at(sentence, verb) is Voice.ORDERS
     return things if is_order else []
