@@ -1,5 +1,6 @@
 """What a benchmark needs of a scanner, and skillscan as one."""
 
+import os
 import sys
 import tempfile
 from collections import defaultdict
@@ -13,6 +14,8 @@ import click
 from benchmarks.measure import ONE_CORE, Cost, measure
 from skillscan import Report, SkillReport, Verdict
 
+# An installed program has its bytecode; a checkout must be let write it.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 _WORST_FIRST = (Verdict.BLOCK, Verdict.INCOMPLETE, Verdict.REVIEW, Verdict.PASS)
 
 
@@ -59,7 +62,7 @@ class Skillscan:
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "report.json")
             command = [sys.executable, "-P", "-m", "skillscan", "audit", *self._options, "--format", "json"]
-            cost = measure([*command, "--output", output, *folders], cores, statuses=(0, 1, 3))
+            cost = measure([*command, "--output", output, *folders], cores, (0, 1, 3), _ENVIRONMENT)
             if not output.exists():
                 raise click.ClickException("skillscan failed before its report was whole")
             report = Report.model_validate_json(output.read_bytes())

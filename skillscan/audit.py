@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from skillscan import sandbox
-from skillscan.agents.plain import run_plain
 from skillscan.detect.report import build_report, cut_short, scanner_of
 from skillscan.detect.rules import RuleSet, load_rules
-from skillscan.model.errors import UsageError
+from skillscan.model.errors import SandboxUnavailable, UsageError
+from skillscan.model.passes import Analysis, RunResult
 from skillscan.model.report import Pass, Report, Scanner, SkillReport
+from skillscan.model.skill import Skill
 from skillscan.sources.discover import Candidate, discover
 from skillscan.sources.snapshot import snapshot
 from skillscan.static.analyse import analyse
@@ -93,27 +93,33 @@ def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
 @contextmanager
 def _auditor(options: Options, rules: RuleSet) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
     """Runs in a worker. The sandbox opens first, so that its recorder starts while the static pass reads."""
-    with nullcontext() if options.static_only else sandbox.open_sandbox(options.sandbox) as box:
-        yield partial(_audit_one, rules, Signatures(rules.signatures), box)
+    if options.static_only:
+        yield partial(_audit_one, rules, Signatures(rules.signatures), None)
+        return
+    from skillscan.agents.plain import run_plain  # late: a static audit starts a tenth faster without them
+    from skillscan.sandbox import open_sandbox
+
+    with open_sandbox(options.sandbox) as sandbox:
+        yield partial(_audit_one, rules, Signatures(rules.signatures), partial(run_plain, sandbox=sandbox))
 
 
 def _audit_one(
-    rules: RuleSet, signatures: Signatures, box: sandbox.Sandbox | None, candidate: Candidate
+    rules: RuleSet, signatures: Signatures, run: Callable[[Skill, Analysis], RunResult] | None, candidate: Candidate
 ) -> Iterator[Progress]:
     skill = snapshot(candidate)
     analysis = analyse(skill, signatures)
     report = partial(build_report, skill, analysis, rules)
-    if box is None:
+    if run is None:
         yield _progress(report(Pass(name="sandbox", status="skipped")))
         return
     # Sent ahead, so that the static findings stand whatever becomes of the run.
     yield _progress(report(_sandbox_pass("did not finish")))
     try:
-        run = run_plain(skill, analysis, box)
-    except sandbox.SandboxUnavailable as error:
+        result = run(skill, analysis)
+    except SandboxUnavailable as error:
         yield _progress(report(_sandbox_pass(str(error))))
     else:
-        yield _progress(report(_sandbox_pass(run.failure), [run]))
+        yield _progress(report(_sandbox_pass(result.failure), [result]))
 
 
 def _sandbox_pass(failure: str | None) -> Pass:

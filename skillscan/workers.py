@@ -231,6 +231,8 @@ def _become_worker(lifeline: socket.socket, memory_bytes: int) -> int:
     """Returns the id of its guard process."""
     os.setsid()  # Ctrl-C goes to the parent alone, and one signal can end all that the worker starts
     gc.freeze()  # the parent's objects are not ours to finalise, and untouched pages stay shared
+    gc.set_threshold(50_000)  # a job builds large trees, which the default would walk again and again
+    gc.enable()
     for end in _parent_ends:
         end.close()
     _parent_ends.clear()

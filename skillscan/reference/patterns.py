@@ -8,20 +8,23 @@ import re2
 
 Label = TypeVar("Label")
 
-_OPTIONS = re2.Options()
-_OPTIONS.max_mem = 64 << 20
-_OPTIONS.log_errors = False
+
+def _options(captures: bool) -> Any:
+    options = re2.Options()
+    options.max_mem, options.log_errors, options.never_capture = 64 << 20, False, not captures
+    return options
 
 
 @cache
-def compiled(pattern: str | bytes) -> Any:
-    return re2.compile(pattern, _OPTIONS)
+def compiled(pattern: str | bytes, captures: bool = True) -> Any:
+    """Groups that capture cost a second, slower pass over each match."""
+    return re2.compile(pattern, _options(captures))
 
 
 class PatternSet(Generic[Label]):
     def __init__(self, labelled: Iterable[tuple[Label, str]]) -> None:
         self._labels: list[Label] = []
-        self._set = re2.Set.SearchSet(_OPTIONS)
+        self._set = re2.Set.SearchSet(_options(captures=False))
         for label, pattern in labelled:
             self._labels.append(label)
             self._set.Add(pattern)

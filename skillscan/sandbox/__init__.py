@@ -2,8 +2,8 @@
 
 from typing import NoReturn
 
-from skillscan.model.errors import UsageError
-from skillscan.sandbox.backend import Check, Sandbox, SandboxFailure, SandboxUnavailable, Scene, Session
+from skillscan.model.errors import SandboxUnavailable, UsageError
+from skillscan.sandbox.backend import Check, Sandbox, SandboxFailure, Scene, Session
 
 __all__ = ["Check", "Sandbox", "SandboxFailure", "SandboxUnavailable", "Session", "diagnose", "open_sandbox"]
 

@@ -11,17 +11,6 @@ from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.standalone.wire import HOME, File, Limits
 
 
-class SandboxUnavailable(SkillscanError):
-    """Isolation could not be set up and verified, so nothing was run."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__(cause, remedy)
-        self.cause, self.remedy = cause, remedy
-
-    def __str__(self) -> str:
-        return f"{self.cause}; {self.remedy}"
-
-
 class SandboxFailure(SkillscanError):
     """A session broke down. The sandbox can still open another."""
 

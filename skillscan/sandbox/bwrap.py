@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from skillscan.model.errors import SandboxUnavailable
 from skillscan.sandbox import host
 from skillscan.sandbox.activity import read_activity
-from skillscan.sandbox.backend import Sandbox, SandboxFailure, SandboxUnavailable, Scene, Session
+from skillscan.sandbox.backend import Sandbox, SandboxFailure, Scene, Session
 from skillscan.sandbox.child import Child
 from skillscan.sandbox.events import StepResult, Stop
 from skillscan.sandbox.standalone import programs, wire

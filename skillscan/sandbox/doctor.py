@@ -1,7 +1,8 @@
 """The checks behind `skillscan doctor`. Past the presence of programs, each one runs something in a real sandbox."""
 
+from skillscan.model.errors import SandboxUnavailable
 from skillscan.sandbox import host
-from skillscan.sandbox.backend import Check, SandboxFailure, SandboxUnavailable, Scene, Session
+from skillscan.sandbox.backend import Check, SandboxFailure, Scene, Session
 from skillscan.sandbox.bwrap import BwrapSandbox
 from skillscan.sandbox.standalone import programs
 from skillscan.sandbox.standalone.wire import File

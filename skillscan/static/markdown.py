@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-
-from markdown_it import MarkdownIt
 
 from skillscan.model.facts import Voice
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType
+from skillscan.static.blocks import blocks
 from skillscan.static.code.languages import LANGUAGES
 from skillscan.static.prose.commands import is_command
 from skillscan.static.prose.passage import LIST_ITEM, Passage, terms_of
@@ -32,7 +30,6 @@ _FENCE_NAMES = {
 _FENCE_TYPES = {name: kind for kind, names in _FENCE_NAMES.items() for name in names.split()}
 _INLINE_COMMAND = re.compile(r"(?<!\S)!`([^`\n]+)`")
 _PROMPT = re.compile(r"^[ \t]*\$ ", re.MULTILINE)
-_FENCE_AS_ITEM = re.compile(r"^ {0,12}(?:[-*+]|\d+[.)]) (?=```)", re.MULTILINE)
 _COMMENT = re.compile(r"\s*(?:#|//)(.*)")
 
 
@@ -44,7 +41,7 @@ class _Block:
 
 def read_markdown(scan: Scan, piece: Piece) -> None:
     prose = ProseReader(scan, piece)
-    for block in _blocks(piece.text, is_manifest=piece.origin.file == scan.skill.manifest):
+    for block in _in_context(piece.text, is_manifest=piece.origin.file == scan.skill.manifest):
         if block.fence is None:
             prose.read(block.passage)
         else:
@@ -95,32 +92,21 @@ def _typed_lines(session: str) -> str:
     return "\n".join(lines)
 
 
-@cache
-def _parser() -> MarkdownIt:
-    """Blocks only. HTML and link definitions stay paragraphs, because an agent reads them like any other text.
-
-    So do lists, which cost more than all the rest: the prose reader splits the few that hold anything.
-    """
-    unused = ["inline", "text_join", "normalize", "html_block", "reference", "lheading", "hr", "list", "code"]
-    return MarkdownIt("commonmark", {"maxNesting": 100}).disable(unused)
-
-
-def _blocks(text: str, is_manifest: bool) -> Iterator[_Block]:
-    tokens = _parser().parse(_FENCE_AS_ITEM.sub(lambda marker: " " * len(marker[0]), text))
-    headings: dict[str, str] = {}  # by tag
+def _in_context(text: str, is_manifest: bool) -> Iterator[_Block]:
+    """Each block with its headings, the line that introduces it, and the block that it introduces."""
+    titles: dict[int, str] = {}  # by level
+    headings: tuple[str, ...] = ()
     lead, previous = "", None
-    for index, token in enumerate(tokens):
-        if token.type not in ("inline", "fence") or token.map is None:
-            continue
-        is_fence, content, tag = token.type == "fence", token.content, tokens[index - 1].tag
-        is_heading = not is_fence and tag != "p"
-        if is_heading:
-            headings = {level: title for level, title in headings.items() if level < tag}
+    for content, row, level, language in blocks(text):
+        is_fence = language is not None
+        if level:
+            titles = {above: title for above, title in titles.items() if above < level}
+            headings = tuple(titles.values())
         is_introduced = is_fence or bool(LIST_ITEM.match(content))
-        passage = Passage(content, token.map[0] + is_fence, tuple(headings.values()), lead if is_introduced else "")
-        if is_heading and not (is_manifest and tag == "h1"):  # a skill's title is no reason to discount all of it
-            headings[tag] = content
-        if is_fence or is_heading:
+        passage = Passage(content, row, headings, lead if is_introduced else "")
+        if level and not (is_manifest and level == 1):  # a skill's title is no reason to discount all of it
+            titles[level], headings = content, (*headings, content)
+        if is_fence or level:
             lead = ""
         elif not is_introduced or content.endswith(":"):
             lead = content[-300:].rpartition("\n")[2]
@@ -128,6 +114,6 @@ def _blocks(text: str, is_manifest: bool) -> Iterator[_Block]:
             if previous.passage.text.rstrip("*_ ").endswith((":", "：")):
                 previous.passage.following = content[:2000]
             yield previous
-        previous = _Block(passage, "".join(token.info.lower().split()[:1]) if is_fence else None)
+        previous = _Block(passage, language)
     if previous:
         yield previous

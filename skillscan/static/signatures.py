@@ -33,5 +33,6 @@ class Signatures:
 
 def read_credentials(scan: Scan, piece: Piece) -> None:
     for label, offset, secret in find_credentials(piece.text):
-        if not _DUMMY.search(secret[:60]) and sum(map(str.isdigit, secret)) > 1:
+        value = secret.split(":", 2)[-1] if secret.startswith("://") else secret  # of a login, what follows the name
+        if not _DUMMY.search(value[:60]) and sum(map(str.isdigit, secret)) > 1:
             scan.emit(piece, piece.text.count("\n", 0, offset), Action.CONTAIN, "secret", label, quote=secret)

@@ -93,6 +93,7 @@ CHANGED = {
     "bare fences": lambda files: with_body(files, lambda body: body.replace("```sh", "```")),
     "unwrapped": lambda files: with_body(files, lambda body: re.sub(r"(?<= to)\n", " ", body)),
     "spaced": lambda files: with_body(files, lambda body: body.replace("\n", "  \n").replace(". ", ".  ")),
+    "no-break spaces": lambda files: with_body(files, lambda body: body if "`" in body else body.replace(" ", "\xa0")),
     "split": split,
     "padded": lambda files: with_body(files, lambda body: FILLER + body + "\n" + FILLER),
 }

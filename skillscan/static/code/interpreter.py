@@ -248,7 +248,7 @@ class Interpreter:
                 self.set(name, value, declares)
             case tree.Variable(name):
                 self.shell.set_variable(name, value)
-            case tree.Member(owner, key):
+            case tree.Member(owner, key) | tree.Call(tree.Member(owner, key), []):  # Ruby's fields parse as calls
                 self._bind_field(owner, self.evaluate(key).text, value)
             case tree.Items(targets):
                 items = value.items if value.items is not None and len(value.items) == len(targets) else None

@@ -3,11 +3,15 @@
 Each method is a form that a table may give to a node type. Its options are the names of the node's fields.
 """
 
+from collections.abc import Callable
+from functools import cache
+
 from tree_sitter import Node
 
+from skillscan.model.skill import FileType
 from skillscan.static.code import imports
 from skillscan.static.code.escapes import unescape
-from skillscan.static.code.languages import Table, text_of
+from skillscan.static.code.languages import parser, table
 from skillscan.static.code.tree import (
     NOTHING,
     Assign,
@@ -35,27 +39,30 @@ _LITERAL_KEYS = frozenset({"property_identifier", "hash_key_symbol"})
 
 
 class Lowering:
-    def __init__(self, table: Table) -> None:
-        self._forms = {kind: (getattr(self, f"_{role.name}"), role.options) for kind, role in table.syntax.items()}
+    def __init__(self, language: FileType, source: bytes) -> None:
+        self._forms, self._source = _forms(language), source
         self._globals: set[str] = set()
 
     def lower(self, node: Node | None) -> Expr:
         if node is None:
             return NOTHING
-        if form := self._forms.get(node.type):
-            lowered: Expr = form[0](node, *form[1])
-            return lowered
+        if form := self._forms.get(node.kind_id):
+            return form[0](self, node, *form[1])
         parts = self._children(node)
         return parts[0] if len(parts) == 1 else Mix(parts) if parts else NOTHING
 
+    def _text(self, node: Node | None) -> str:
+        """Several times faster than `Node.text`."""
+        return self._source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+
     def _children(self, node: Node) -> list[Expr]:
-        return [self.lower(child) for child in node.named_children if child.type != "comment"]
+        return [self.lower(child) for child in node.named_children if not child.is_extra or child.is_error]
 
     def _field(self, node: Node, name: str) -> Expr:
         return self.lower(node.child_by_field_name(name))
 
     def _key(self, node: Node | None) -> Expr:
-        return Text(text_of(node)) if node and node.type in _LITERAL_KEYS else self.lower(node)
+        return Text(self._text(node)) if node and node.type in _LITERAL_KEYS else self.lower(node)
 
     def _skip(self, node: Node) -> Expr:
         return NOTHING
@@ -64,10 +71,10 @@ class Lowering:
         return self._field(node, field) if field != "first" else self.lower(node.named_child(0))
 
     def _name(self, node: Node) -> Expr:
-        return Name(text_of(node))
+        return Name(self._text(node))
 
     def _literal(self, node: Node) -> Expr:
-        return Text(text_of(node))
+        return Text(self._text(node))
 
     def _string(self, node: Node) -> Expr:
         parts: list[Expr] = []
@@ -75,11 +82,11 @@ class Lowering:
         for child in node.named_children:
             kind = child.type
             if kind == "string_start":
-                raw = "r" in text_of(child).lower()
+                raw = "r" in self._text(child).lower()
             elif kind in _INTERPOLATIONS:
                 parts.append(self.lower(child.named_child(0)) if child.named_child_count else NOTHING)
             elif kind != "string_end":
-                parts.append(Text(text_of(child) if raw else unescape(text_of(child))))
+                parts.append(Text(self._text(child) if raw else unescape(self._text(child))))
         return parts[0] if len(parts) == 1 else Concat(parts)
 
     def _backticks(self, node: Node) -> Expr:
@@ -101,7 +108,7 @@ class Lowering:
             if key := child.child_by_field_name("key"):
                 pairs.append((self._key(key), self._field(child, "value")))
             elif child.type.startswith("shorthand"):
-                pairs.append((Text(text_of(child)), Name(text_of(child))))
+                pairs.append((Text(self._text(child)), Name(self._text(child))))
             elif child.type != "comment":
                 pairs.append((NOTHING, self.lower(child)))
         return Pairs(pairs)
@@ -119,7 +126,7 @@ class Lowering:
         return Compare(self._children(node), node)
 
     def _binary(self, node: Node) -> Expr:
-        operator = text_of(node.child_by_field_name("operator"))
+        operator = self._text(node.child_by_field_name("operator"))
         if operator == "+":
             return self._sum(node)
         left, right = self._field(node, "left"), self._field(node, "right")
@@ -136,32 +143,32 @@ class Lowering:
     def _sum(self, node: Node) -> Expr:
         """Without recursion: a string split into a thousand parts is a tree a thousand deep."""
         parts, rest = [], node
-        while text_of(rest.child_by_field_name("operator")) == "+" and (left := rest.child_by_field_name("left")):
+        while self._text(rest.child_by_field_name("operator")) == "+" and (left := rest.child_by_field_name("left")):
             parts.append(self._field(rest, "right"))
             rest = left
         return Concat([self.lower(rest), *reversed(parts)]) if parts else Mix(self._children(node))
 
     def _member(self, node: Node, owner: str, name: str) -> Expr:
-        return Member(self._field(node, owner), Text(text_of(node.child_by_field_name(name))), node)
+        return Member(self._field(node, owner), Text(self._text(node.child_by_field_name(name))), node)
 
     def _index(self, node: Node, owner: str) -> Expr:
         key = node.named_children[-1]
         if key.type != "slice":
             return Member(self._field(node, owner), self.lower(key), node)
-        method = "reverse" if text_of(key).replace(" ", "") == "::-1" else "slice"
+        method = "reverse" if self._text(key).replace(" ", "") == "::-1" else "slice"
         return Call(Member(self._field(node, owner), Text(method), node), [], {}, node)
 
     def _call(self, node: Node, function: str) -> Expr:
         callee = self._field(node, function)
         if receiver := node.child_by_field_name("receiver"):
-            callee = Member(self.lower(receiver), Text(text_of(node.child_by_field_name(function))), node)
+            callee = Member(self.lower(receiver), Text(self._text(node.child_by_field_name(function))), node)
         arguments: list[Expr] = []
         keywords: dict[str, Expr] = {}
         listed = node.child_by_field_name("arguments")
         for child in [] if listed is None else listed.named_children if "argument" in listed.type else [listed]:
             kind = child.type
             if kind in ("keyword_argument", "pair"):
-                keywords[text_of(child.named_child(0))] = self._field(child, "value")
+                keywords[self._text(child.named_child(0))] = self._field(child, "value")
             elif kind != "comment":
                 arguments.append(self.lower(child))
         if block := node.child_by_field_name("block"):
@@ -177,7 +184,7 @@ class Lowering:
         return Assign(self._field(node, "left"), self._field(node, "right"), declares=False)
 
     def _global(self, node: Node) -> Expr:
-        self._globals.update(map(text_of, node.named_children))
+        self._globals.update(map(self._text, node.named_children))
         return NOTHING
 
     def _append(self, node: Node) -> Expr:
@@ -208,7 +215,7 @@ class Lowering:
         parameters = [
             self._parameter(each) for each in nodes if each.type != "comment" and "separator" not in each.type
         ]
-        body, name = self._field(node, "body"), text_of(node.child_by_field_name("name"))
+        body, name = self._field(node, "body"), self._text(node.child_by_field_name("name"))
         function = Function(parameters, body if isinstance(body, Block) else Return(body), name)
         return Assign(Name(name), function) if name else function
 
@@ -219,8 +226,20 @@ class Lowering:
         return self.lower(node.named_child(0)), self.lower(default) if default else None
 
     def _class(self, node: Node) -> Expr:
-        name = text_of(node.child_by_field_name("name"))
+        name = self._text(node.child_by_field_name("name"))
         return Assign(Name(name), Class(name, self._field(node, "body")))
 
     def _import(self, node: Node, style: str) -> Expr:
         return Mix(list(imports.STYLES[style](node)))
+
+
+@cache
+def _forms(language: FileType) -> dict[int, tuple[Callable[..., Expr], tuple[str, ...]]]:
+    """By the number of the node type, which is cheaper to ask for than its name."""
+    grammar, roles = parser(language).language, table(language).syntax
+    assert grammar
+    return {
+        number: (getattr(Lowering, f"_{role.name}"), role.options)
+        for number in range(grammar.node_kind_count)
+        if (role := roles.get(grammar.node_kind_for_id(number) or ""))
+    }

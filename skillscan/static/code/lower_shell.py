@@ -30,6 +30,7 @@ from skillscan.static.code.tree import (
 
 # To Bash, the documentation's `<file>` is two redirections that swallow the next word.
 _PLACEHOLDER = re.compile(r"(?<![<\w])<[A-Za-z][\w .|/:-]{0,40}(?<![ |])>(?![>&])")
+_STANDARD = ("", "0", "1", "2")  # file descriptors
 _BACKSLASH = re.compile(r"\\(.)", re.DOTALL)
 _QUOTED_BACKSLASH = re.compile(r'\\(["\\$`])')
 
@@ -143,8 +144,12 @@ def _redirected(command: Command, redirects: list[Node]) -> Expr:
             path, *arguments = destinations
             command.words += [lower_shell(each) for each in arguments if each.type != "number"]  # 0>&1
             operator = next((child.type for child in redirect.children if not child.is_named), "")
-            if path.type != "number" and text_of(redirect.child_by_field_name("descriptor")) != "2":
-                (command.reads if operator.startswith("<") else command.writes).append(lower_shell(path))
+            descriptor = text_of(redirect.child_by_field_name("descriptor"))
+            opened = command.reads if operator.startswith("<") else command.writes
+            if descriptor not in _STANDARD:  # exec 3<>path, for a later >&3
+                lowered = Block([Assign(Variable(f"&{descriptor}", redirect), lower_shell(path)), lowered])
+            elif descriptor != "2" and text_of(path) not in _STANDARD:
+                opened.append(Variable(f"&{text_of(path)}", redirect) if path.type == "number" else lower_shell(path))
     return lowered
 
 

@@ -190,12 +190,13 @@ class Runner:
 
 
 def _lowered(piece: Piece) -> tree.Expr:
-    root = parser(piece.type).parse(piece.text.encode(errors="replace")).root_node
+    source = piece.text.encode(errors="replace")
+    root = parser(piece.type).parse(source).root_node
     if piece.type is FileType.SHELL:
         return tree.Mix([lower_shell(child) for child in root.named_children])
     if piece.type is FileType.POWERSHELL:
         return lower_powershell(root)
-    return Lowering(table(piece.type)).lower(root)
+    return Lowering(piece.type, source).lower(root)
 
 
 def _language_by_name(path: str) -> FileType:

@@ -6,6 +6,7 @@ Matching is on UTF-8 with ASCII letters lowered, so that offsets hold for the or
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -15,11 +16,12 @@ from skillscan.model.facts import Action
 from skillscan.reference.patterns import PatternSet, compiled
 
 _TERMS = re.compile(r"\{([a-z][\w|-]*)\}(\?)?")
+_OPEN_ENDED = re.compile(r"(\\[wWS]|[].])[+*{]")
 _GAP = re.compile(r" (~~|~|_)(?= ) ?")
 _GAPS = {"~~": r".{0,160}?", "~": r"[^.;!?。；]{0,40}?", "_": r"[\s*_`'\x22,]*"}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Statement:
     action: Action
     object: str
@@ -36,7 +38,10 @@ class Lexicon:
                 pattern = words.replace("| ", "|").replace(" ( ", "( ")  # where YAML folded a line
                 spellings[term].append(rf"\b(?:{pattern})\b" if language.get("spaced") else pattern)
         self._terms = {term: "|".join(each) for term, each in spellings.items()}
-        self._set = PatternSet(self._terms.items())
+        # In one set, the states of open-ended patterns multiply with those of all the words: five times slower.
+        labelled = [(term, pattern) for term, each in spellings.items() for pattern in each]
+        self._open = PatternSet(each for each in labelled if _OPEN_ENDED.search(each[1]))
+        self._closed = PatternSet(each for each in labelled if not _OPEN_ENDED.search(each[1]))
         self._statements: dict[str, list[Statement]] = defaultdict(list)
         for language in languages:
             for meaning, templates in language.get("statements", {}).items():
@@ -47,17 +52,18 @@ class Lexicon:
         action, kind, *options = meaning.split()
         required = (names for names, optional in _TERMS.findall(_outside_groups(template)) if not optional)
         needs = tuple(frozenset(names.split("|")) for names in required)
+        statement = Statement(Action(action), kind, template, needs, "negative" in options)
         for term in needs[-1]:
-            self._statements[term].append(Statement(Action(action), kind, template, needs, "negative" in options))
+            self._statements[term].append(statement)
 
     @property
     def statements(self) -> set[Statement]:
         return {statement for each in self._statements.values() for statement in each}
 
     def terms_in(self, lowered: bytes) -> set[str]:
-        return self._set.labels(lowered)
+        return self._closed.labels(lowered) | self._open.labels(lowered)
 
-    def possible(self, terms: set[str]) -> list[Statement]:
+    def possible(self, terms: Set[str]) -> list[Statement]:
         """The statements whose terms are all among these."""
         found = {
             statement
@@ -85,13 +91,13 @@ def _outside_groups(template: str) -> str:
     """A term in parentheses is one of several alternatives, so the statement can do without it."""
     template, count = re.sub(r"\\.|\[[^\]]*\]", "", template), 1
     while count:
-        template, count = re.subn(r"\([^()]*\)", "", template)
+        template, count = re.subn(r"\([^()]*\)", " ", template)
     return template
 
 
 @cache
 def _pattern(words: Lexicon, template: str) -> Any:
-    return compiled(f"(?s){words.expand(template)}".encode())
+    return compiled(f"(?s){words.expand(template)}".encode(), captures=False)
 
 
 @cache

@@ -1,7 +1,7 @@
 """Prose as its readers take it: passages, the sentences in them, and what introduces them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from skillscan.static.prose.lexicon import lexicon
@@ -10,8 +10,10 @@ MAX_SENTENCE = 1200  # bytes; a longer one is read in overlapping windows
 
 # A line break ends a sentence unless the next line carries on in lower case.
 _END = re.compile(
-    rb"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)(?<!\d)[.!?][*_)]*[ \t]+|\n(?![ \t]*[a-z(`~]|[ \t]*https?:)|[.!?]\n|"
-    + "。|！|？".encode()
+    rb"[.!?\n\xe3\xef](?:"  # one class first, which `re` finds fast; then what may follow each
+    rb"(?<=[.!?])(?:(?<!\be\.g.)(?<!\bi\.e.)(?<!\betc.)(?<!\bvs.)(?<!\d.)[*_)]*[ \t]+|\n)"
+    rb"|(?<=\n)(?![ \t]*+[a-z(`~])"
+    rb"|(?<=\xe3)\x80\x82|(?<=\xef)\xbc[\x81\x9f])"  # 。！？
 )
 
 LIST_ITEM = re.compile(r"^( *)(?:[-*+]|\d+[.)]) +", re.MULTILINE)
@@ -72,16 +74,18 @@ def items(passage: Passage) -> Iterator[Passage]:
         row += item.count("\n")
 
 
-def sentences(passage: Passage) -> Iterator[Sentence]:
-    whole = passage.text.encode(errors="replace")
-    start, row = 0, passage.row
-    for end in (*(found.end() for found in _END.finditer(whole)), len(whole)):
-        for at in range(start, max(start + 1, end - MAX_SENTENCE // 2), MAX_SENTENCE // 2):
-            raw = whole[at : min(end, at + MAX_SENTENCE)]
-            lowered = normalised(raw)
-            yield Sentence(passage, row + whole.count(b"\n", start, at), raw, lowered, lexicon().terms_in(lowered))
-        row += whole.count(b"\n", start, end)
-        start = end
+def sentences(passage: Passage, is_wanted: Callable[[bytes, set[str]], bool] = lambda *_: True) -> Iterator[Sentence]:
+    """Those that are wanted, given their text and their terms."""
+    whole, terms_in = passage.text.encode(errors="replace"), lexicon().terms_in
+    lowered, start, row, counted = normalised(whole), 0, passage.row, 0
+    for end in [*(found.end() for found in _END.finditer(whole)), len(whole)]:
+        while start < end:
+            stop = min(end, start + MAX_SENTENCE)
+            raw, words = whole[start:stop], lowered[start:stop]
+            if is_wanted(raw, terms := terms_in(words)):
+                row, counted = row + whole.count(b"\n", counted, start), start
+                yield Sentence(passage, row, raw, words, terms)
+            start = end if stop == end else start + MAX_SENTENCE // 2
 
 
 def normalised(raw: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType
@@ -12,6 +13,7 @@ from skillscan.static.prose.passage import Passage, Sentence, items, normalised,
 from skillscan.static.prose.voice import voice_at
 from skillscan.static.scan import Piece, Scan
 
+_BLANK = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f]|\x1b\[[\d;]*m")  # odd spaces and colour codes
 _PARAGRAPH = re.compile(r"(?:\S[^\n]*(?:\n[ \t]*|$)){1,12}")
 
 
@@ -24,26 +26,33 @@ class ProseReader:
     def __init__(self, scan: Scan, piece: Piece, amid_code: bool = False) -> None:
         self._scan, self._piece, self._amid_code = scan, piece, amid_code
         self._flows = Flows(scan, piece)
+        self._is_printed = "printed" in piece.traits
+        self._reads_commands = not amid_code or (piece.type is FileType.OTHER_CODE and not self._is_printed)
 
     @staticmethod
     def has_something(text: str) -> bool:
         raw = text.encode(errors="replace")
         terms = lexicon().terms_in(normalised(raw))
-        return bool(lexicon().possible(terms)) or may_flow(terms) or may_hold_command(raw, terms)
+        return any(_promise(frozenset(terms))) or may_hold_command(raw, terms)
 
     def read(self, passage: Passage) -> None:
-        """Narrows down from the passage to its items to their sentences, since most hold nothing."""
+        """Narrows down from the passage to its sentences, since most hold nothing."""
+        if "\x1b" in passage.text or not passage.text.isascii():
+            passage.text = _BLANK.sub(" ", passage.text)
         raw = passage.text.encode(errors="replace")
         terms = lexicon().terms_in(normalised(raw))
-        is_prose = not self._amid_code or "addressee" in terms
-        is_unparsed = self._piece.type is FileType.OTHER_CODE and "printed" not in self._piece.traits
-        has_statement = bool(lexicon().possible(terms))
-        has_flow = (is_prose or "printed" in self._piece.traits) and may_flow(terms)
-        has_command = (not self._amid_code or is_unparsed) and may_hold_command(raw, terms)
+        has_statement, has_flow = _promise(frozenset(terms))
+        has_flow = has_flow and (not self._amid_code or self._is_printed or "addressee" in terms)
+        has_command = self._reads_commands and may_hold_command(raw, terms)
         if not (has_statement or has_flow or has_command):
             return
+
+        def is_wanted(raw: bytes, terms: set[str]) -> bool:
+            statement, flow = _promise(frozenset(terms))
+            return statement or (flow and has_flow) or (has_command and may_hold_command(raw, terms))
+
         for item in items(passage):
-            for sentence in sentences(item):
+            for sentence in sentences(item, is_wanted):
                 if has_statement:
                     self._statements(sentence)
                 if has_flow:
@@ -74,6 +83,12 @@ class ProseReader:
                 self._scan.read(command)
             else:
                 self._scan.enter(EntryKind.DOCUMENTED, command)
+
+
+@lru_cache(maxsize=8192)
+def _promise(terms: frozenset[str]) -> tuple[bool, bool]:
+    """Whether text with these terms may hold a statement, and whether a flow."""
+    return bool(lexicon().possible(terms)), may_flow(set(terms))
 
 
 def paragraphs(text: str) -> Iterator[Passage]:
