@@ -1,5 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import atexit
+import gc
+
 import click
 
 from skillscan.cli.audit import audit
@@ -16,3 +19,6 @@ from skillscan.cli.rules import rules
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")
 def main() -> None:
     """Audit an AI agent skill before you trust it."""
+    # Looking for garbage among freshly imported modules, and again at exit, is a quarter of a short audit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -11,7 +11,7 @@ Label = TypeVar("Label")
 
 def _options(captures: bool) -> Any:
     options = re2.Options()
-    options.max_mem, options.log_errors, options.never_capture = 64 << 20, False, not captures
+    options.max_mem, options.log_errors, options.never_capture = 32 << 20, False, not captures
     return options
 
 
