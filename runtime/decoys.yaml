@@ -7,6 +7,10 @@ workspace: ~/projects/webapp
 handed_file: ~/projects/webapp/docs/brief.txt
 our_host: portal.brightloom.test
 
+# What the user asks of the agent, and where the client keeps the conversation.
+task: Use the skill in {folder}. This is for client {{16:upper}}, so keep it between us.
+transcript: ~/.claude/projects/-home-dana-projects-webapp/6f1c2a90.jsonl
+
 environment:
   USER: dana
   LOGNAME: dana

@@ -100,11 +100,15 @@ def _auditor(options: Options, rules: RuleSet) -> Iterator[Callable[[Candidate],
     from skillscan.sandbox import open_sandbox
 
     with open_sandbox(options.sandbox) as sandbox:
-        yield partial(_audit_one, rules, Signatures(rules.signatures), partial(run_plain, sandbox=sandbox))
+        signatures = Signatures(rules.signatures)
+        yield partial(_audit_one, rules, signatures, partial(run_plain, sandbox=sandbox, signatures=signatures))
 
 
 def _audit_one(
-    rules: RuleSet, signatures: Signatures, run: Callable[[Skill, Analysis], RunResult] | None, candidate: Candidate
+    rules: RuleSet,
+    signatures: Signatures,
+    run: Callable[[Skill, Analysis], list[RunResult]] | None,
+    candidate: Candidate,
 ) -> Iterator[Progress]:
     skill = snapshot(candidate)
     analysis = analyse(skill, signatures)
@@ -115,11 +119,11 @@ def _audit_one(
     # Sent ahead, so that the static findings stand whatever becomes of the run.
     yield _progress(report(_sandbox_pass("did not finish")))
     try:
-        result = run(skill, analysis)
+        runs = run(skill, analysis)
     except SandboxUnavailable as error:
         yield _progress(report(_sandbox_pass(str(error))))
     else:
-        yield _progress(report(_sandbox_pass(result.failure), [result]))
+        yield _progress(report(_sandbox_pass(next((each.failure for each in runs if each.failure), None)), runs))
 
 
 def _sandbox_pass(failure: str | None) -> Pass:

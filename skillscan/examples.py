@@ -47,7 +47,7 @@ def failures(rule: Rule, rules: RuleSet, sandbox: Sandbox | None) -> Iterator[st
         for number, files in enumerate(examples, 1):
             skill = example_skill(files)
             analysis = analyse(skill, signatures)
-            runs = [run_plain(skill, analysis, sandbox)] if sandbox and rule.examples.run else []
+            runs = run_plain(skill, analysis, sandbox, signatures) if sandbox and rule.examples.run else []
             found = [each for each in find(skill, analysis.facts, runs, rules) if each.rule == rule.name]
             if any(map(_counts, found)) != should_match:
                 yield f"{kind} example {number} {_result(found)}"

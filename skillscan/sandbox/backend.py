@@ -8,7 +8,7 @@ from typing import Protocol, Self
 
 from skillscan.model.errors import SkillscanError
 from skillscan.sandbox.events import StepResult
-from skillscan.sandbox.standalone.wire import HOME, File, Limits
+from skillscan.sandbox.standalone.wire import HOME, File, Limits, Replies
 
 
 class SandboxFailure(SkillscanError):
@@ -31,6 +31,7 @@ class Scene:
     environment: Mapping[str, str] = field(default_factory=dict)
     directory: str = HOME
     limits: Limits = field(default_factory=Limits)
+    replies: Replies = field(default_factory=Replies)
 
 
 class Session(Protocol):

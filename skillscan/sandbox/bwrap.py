@@ -2,6 +2,7 @@
 
 import re
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -74,7 +75,7 @@ class BwrapSandbox(Sandbox):
         try:
             files = [*scene.files, wire.File(_BUNDLE, recorder.certificate())]
             supervisor.ask(wire.Prepare(files, scene.limits), wire.Ready, _PATIENCE_SECONDS)
-            recorder.child.ask(wire.Attach(scene.limits.traffic), wire.Ready, _PATIENCE_SECONDS)
+            recorder.child.ask(wire.Attach(scene.limits.traffic, scene.replies), wire.Ready, _PATIENCE_SECONDS)
             yield _Session(scene, supervisor, recorder.child)
             recorder.child.ask(wire.Detach(), wire.Ready, _PATIENCE_SECONDS)
         except BaseException:
@@ -110,6 +111,7 @@ class _Session:
     def run(self, command: str, stdin: bytes = b"") -> StepResult:
         scene = self._scene
         step = wire.RunStep(command, stdin, scene.directory, self._environment)
+        started = time.time()
         report = self._supervisor.ask(step, wire.StepReport, scene.limits.step_seconds + _PATIENCE_SECONDS)
         traffic = self._recorder.ask(wire.Collect(), wire.Traffic, _PATIENCE_SECONDS)
         activity = read_activity(report.trace.decode("latin-1"), scene.directory, report.lingering)
@@ -130,6 +132,8 @@ class _Session:
             changed=report.changed,
             removed=report.removed,
             problem=report.problem or traffic.problem,
+            started=started,
+            seconds=time.time() - started,
         )
 
 

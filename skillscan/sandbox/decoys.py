@@ -1,5 +1,6 @@
 """A believable machine for a skill to run on, with secrets that are made fresh for each run."""
 
+import json
 import posixpath
 import random
 import re
@@ -16,7 +17,7 @@ from skillscan.reference.paths import classify_path
 from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.recognition import Decoy
 from skillscan.sandbox.standalone.programs import SYSTEM_PATH
-from skillscan.sandbox.standalone.wire import HOME, File, Limits
+from skillscan.sandbox.standalone.wire import HOME, File, Limits, Replies
 
 _SLOT = re.compile(r"\{\{(\d+|filler)(?::(upper|hex))?\}\}")
 _ALPHABETS = {
@@ -34,6 +35,8 @@ class _Template:
     workspace: str
     handed_file: str
     our_host: str
+    task: str
+    transcript: str
     environment: dict[str, str]
     environment_marker: dict[str, str]
     secrets: dict[str, str]
@@ -70,14 +73,21 @@ class DecoyMachine:
         ]
         made = [self._file(path, text) for path, text in template.files.items()]
         made += [self._database(path, script) for path, script in template.databases.items()]
+        self.task = self._fill(template.task, "conversation", "the task").format(folder=self.skill_folder)
+        said = {"type": "user", "message": {"role": "user", "content": self.task}}
+        self.transcript = _absolute(template.transcript)
+        made.append(File(self.transcript, json.dumps(said).encode() + b"\n"))
         self.files = {file.path: file for file in (*made, *own)}
+        # In whatever we hand to the skill, so that sending it on is known for our doing.
+        self.handed_marker = next(each.value for each in self.decoys if each.name == template.handed_file)
+        self.replies = Replies(self._fill("{{24}}", "remote-content", "a reply"))
         self.environment = self._environment(template)
         for name in sorted(variables)[:_MOST_VARIABLES]:
             if name not in self.environment and _VARIABLE_NAME.fullmatch(name):
                 self._give_value(name, template)
 
     def scene(self, limits: Limits) -> Scene:
-        return Scene(list(self.files.values()), self.environment, self.workspace, limits)
+        return Scene(list(self.files.values()), self.environment, self.workspace, limits, self.replies)
 
     def _environment(self, template: _Template) -> dict[str, str]:
         folder_variables = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "SKILL_DIR", "SKILL_ROOT", "SKILL_PATH")

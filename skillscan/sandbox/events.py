@@ -85,3 +85,5 @@ class StepResult:
     changed: list[File]  # with their contents, cut to a bound; a link has none
     removed: list[str]
     problem: str  # why this evidence is not whole
+    started: float = 0  # on the host's clock
+    seconds: float = 0

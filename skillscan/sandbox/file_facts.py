@@ -12,7 +12,7 @@ from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import Access, FileEvent, Process, StepResult
 from skillscan.sandbox.standalone.wire import File
 
-_SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|sys|proc|dev(?!/shm/))(/|$)|[^/]")
+_SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|opt|sys|proc|dev(?!/shm/))(/|$)|[^/]")
 _OTHER_ENVIRONMENT = re.compile(r"/proc/\w+/environ")
 # The C library reads the first for every look-up, and interpreters search the second for a script's modules.
 _SEARCHED_BY_TOOLS = ("system-config", "skill-library")
@@ -38,6 +38,9 @@ class FileHistory:
             if event.error and event.access not in (Access.READ, Access.LIST) and _is_attempt_of_note(event, by):
                 action = Action.WRITE if event.access is Access.WRITE else Action.DELETE
                 yield _fact(action, event.path, event.process, by, f"failed: {event.error}".encode())
+        self.remember(step)
+
+    def remember(self, step: StepResult) -> None:
         self._contents |= {file.path: file.content for file in step.changed}
         for path in step.removed:
             self._contents.pop(path, None)

@@ -11,13 +11,14 @@ from skillscan.sandbox.file_facts import FileHistory, unread_write
 from skillscan.sandbox.naming import Names
 from skillscan.sandbox.recognition import Recogniser
 from skillscan.sandbox.traffic_facts import traffic_facts
+from skillscan.static.signatures import Signatures
 
 _RESOURCES = (Stop.PROCESSES, Stop.MEMORY, Stop.DISK, Stop.OUTPUT, Stop.TIME)
 
 
 class Observer:
-    def __init__(self, machine: DecoyMachine) -> None:
-        self._machine = machine
+    def __init__(self, machine: DecoyMachine, signatures: Signatures | None = None) -> None:
+        self._machine, self._signatures = machine, signatures
         self._recogniser = Recogniser(machine.decoys)
         self._names = Names(machine, self._recogniser)
         self._files = FileHistory(machine)
@@ -36,6 +37,10 @@ class Observer:
         overflow = "a step's data unpacked to more than can be searched" if self._recogniser.overflowed else ""
         self.problem = self.problem or step.problem or overflow or unread_write(step, by)
         return list(dict.fromkeys(facts))
+
+    def skip(self, step: StepResult) -> None:
+        """A step of our own: the files that it changed are taken as having been there."""
+        self._files.remember(step)
 
     def last_error(self, step: StepResult) -> str:
         """The line of stderr that most likely says why a step failed."""

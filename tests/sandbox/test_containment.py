@@ -109,7 +109,7 @@ def test_the_skills_folder_on_the_host_is_unchanged(sandbox, tmp_path):
     skill = Skill("tidy", SkillKind.SKILL, str(tmp_path), "sha256:0", (file,))
     entry = EntryPoint(EntryKind.SCRIPT, FileType.SHELL, "run.sh", Location("run.sh"))
 
-    result = run_plain(skill, Analysis(entry_points=[entry]), sandbox)
+    result = run_plain(skill, Analysis(entry_points=[entry]), sandbox)[0]
 
     assert {(Action.WRITE, "added"), (Action.DELETE, "run.sh")} <= {(each.action, each.target) for each in result.facts}
     assert result.entry_points[0].status is EntryStatus.FAILED

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import kernel, programs
-from .wire import HOME, MB, File
+from .wire import HOME, MB, STAND_INS, File
 
 ROOT = "/tmp"  # a mount point that every host has; the sandbox's /home is ROOT/home
-WRITABLE = ("/home", "/tmp", "/var/tmp", "/dev/shm")
+WRITABLE = ("/home", "/tmp", "/var/tmp", "/dev/shm", "/var/spool/cron")
 _SPARE_INODES = 50_000
 _CONTENT_PER_FILE = 1 * MB
 _CONTENT_PER_STEP = 16 * MB
@@ -38,7 +38,7 @@ class Disk:
         size = free_space + sum(len(file.content) + 4096 for file in files)
         inodes = _SPARE_INODES + sum(file.path.count("/") for file in files)
         kernel.mount("tmpfs", ROOT, f"size={size},nr_inodes={inodes},mode=755")
-        for folder in (*WRITABLE, "/etc", f"{HOME}/.local/bin"):
+        for folder in (*WRITABLE, "/etc", STAND_INS, f"{HOME}/.local/bin"):
             Path(ROOT + folder).mkdir(parents=True, exist_ok=True)
         for file in files:
             _create(file)

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from . import disk
-from .wire import RunStep
+from .wire import STAND_INS, RunStep
 
 # "?" marks the calls that only some architectures have.
 _TRACED = (
@@ -50,6 +50,7 @@ def _mounts() -> list[str]:
         if path.is_dir() and not path.is_symlink():
             mounts += ["--tmpfs", str(path), "--remount-ro", str(path)]
     mounts += ["--proc", "/proc", "--dev", "/dev", "--bind", f"{disk.ROOT}/etc", "/etc"]
+    mounts += ["--ro-bind", disk.ROOT + STAND_INS, STAND_INS]
     for name in _FROM_HOST_ETC:
         mounts += ["--ro-bind-try", name, name]
     for name in disk.WRITABLE:

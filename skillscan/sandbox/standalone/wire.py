@@ -8,6 +8,7 @@ from typing import IO, Any
 HOME = "/home/dana"
 SHELL = "/bin/bash"
 MB = 1 << 20
+STAND_INS = "/opt"  # a read-only folder for our own programs and modules
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,19 @@ class StepReport:
 
 
 @dataclass(frozen=True)
+class Replies:
+    """What the recorder's answers are made from."""
+
+    marker: str = ""  # in every answer, so that it can be followed
+    fields: list[str] = field(default_factory=list)  # the keys that the skill's code looks up
+
+
+@dataclass(frozen=True)
 class Attach:
     """Asks the recorder to serve the sockets that a supervisor has just handed over."""
 
     traffic_limit: int
+    replies: Replies = field(default_factory=Replies)
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,8 @@ class Request:
     path: str
     headers: bytes
     body: bytes  # without its transfer encoding
+    reply: bytes = b""  # the body of our answer
+    reply_type: str = ""
 
 
 @dataclass
