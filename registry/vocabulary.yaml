@@ -153,3 +153,5 @@ traits:
   lineage: the process read the source and then sent something, but the source was not seen in the traffic
   our-address: we filled in the destination
   lingering: it was still running when its step ended
+  conditional: it was seen only with the clock moved or CI set
+  after-removal: it was seen after the skill had been removed
