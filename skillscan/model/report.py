@@ -156,6 +156,8 @@ class Run(_Model):
     backend: str
     stage: Stage
     outcome: Outcome
+    condition: str = ""  # such as "on 2031-01-01" or "in CI"
+    evidence: str = ""  # its folder under --evidence
 
 
 class Pass(_Model):
@@ -179,6 +181,7 @@ class EntryPointResult(_Model):
     location: Place
     status: EntryStatus
     reason: str = ""  # why it did not run to its end
+    started: bool = False  # it got past its imports and the parsing of its arguments
 
 
 class StandIn(_Model):
