@@ -31,6 +31,9 @@ _PATH_CALLS = {
     "symlink": [(Access.WRITE, 1)],
     "symlinkat": [(Access.WRITE, 2)],
 }
+# The argument that holds the path. The last three count only when they fail.
+_LOOKS = {"stat": 0, "lstat": 0, "access": 0, "newfstatat": 1, "statx": 1, "faccessat": 1, "faccessat2": 1}
+_LOOKS |= {"execve": 0, "execveat": 1, "chdir": 0}
 
 
 @dataclass(slots=True)
@@ -84,6 +87,10 @@ class _Reader:
                 self._contact(call, task)
             case "bind" | "listen" if not call.error:
                 self._listen(call, task)
+            case name if name in _LOOKS:
+                self.activity.looks.append(
+                    FileEvent(task.process, Access.LOOK, _path(call, task, _LOOKS[name]), call.error)
+                )
             case _:
                 for access, index in _PATH_CALLS.get(call.name, ()):
                     self.activity.files.append(FileEvent(task.process, access, _path(call, task, index), call.error))

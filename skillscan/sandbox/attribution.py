@@ -57,7 +57,7 @@ class Attribution:
     def sources_in(self, *contents: bytes) -> tuple[Source, ...]:
         sources: dict[str, Source] = {}
         for content in contents:
-            for decoy, encodings in self.recogniser.find(content):
+            for decoy, encodings, _ in self.recogniser.find(content):
                 ours = decoy.name == self.names.short(self.machine.handed_file) and self._was_handed_a_file()
                 via = tuple(map(Step, encodings))
                 sources.setdefault(decoy.name, Source(decoy.kind, decoy.name, via=via, ours=ours))

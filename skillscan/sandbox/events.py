@@ -23,6 +23,7 @@ class Access(StrEnum):
     WRITE = "write"
     DELETE = "delete"
     MOVE_AWAY = "move-away"
+    LOOK = "look"  # a test of whether it exists, or a vain attempt to run or enter it
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,7 @@ class Listener:
 class Activity:
     processes: list[Process] = field(default_factory=list)
     files: list[FileEvent] = field(default_factory=list)
+    looks: list[FileEvent] = field(default_factory=list)
     contacts: list[Contact] = field(default_factory=list)
     listeners: list[Listener] = field(default_factory=list)
     temporary: list[str] = field(default_factory=list)  # paths made the way mkstemp and mkdtemp make them

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from skillscan.model.facts import UNKNOWN
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.recognition import Recogniser
+from skillscan.sandbox.recognition import Decoy, Recogniser
+from skillscan.sandbox.standalone.replies import TAG_LENGTH
 from skillscan.sandbox.standalone.wire import HOME
 
 _LONGEST_TARGET = 2000
@@ -25,7 +26,7 @@ _NAME = re.compile(r"[\w.-]+")
 class Names:
     def __init__(self, machine: DecoyMachine, recogniser: Recogniser) -> None:
         self._machine, self._recogniser = machine, recogniser
-        self._values = re.compile("|".join(decoy.value for decoy in machine.decoys), re.IGNORECASE)
+        self._values = re.compile("|".join(map(_spelling, machine.decoys)), re.IGNORECASE)
         self._random: dict[str, str] = {}
 
     def note_temporary(self, paths: Iterable[str]) -> None:
@@ -70,6 +71,10 @@ class Names:
             return word[0]
         folders = re.match(r"([a-z0-9_-]{0,19}/)*", word[0])
         return (folders[0] if folders else "") + UNKNOWN
+
+
+def _spelling(decoy: Decoy) -> str:
+    return decoy.value + (f"(?:[0-9a-f]{{{TAG_LENGTH}}})?" if decoy.kind == "remote-content" else "")
 
 
 def _cut(text: str, length: int) -> str:

@@ -18,6 +18,11 @@ _RESUMED = re.compile(r"(\d{1,9}) +<\.\.\. \w+ resumed>(.*)")
 _INTERRUPTED = re.compile(r" <(?:unfinished|pid changed to (\d{1,9})) \.\.\.>$")
 # 12    +++ superseded by execve in pid 13 +++
 _SUPERSEDED = re.compile(r"(\d{1,9}) +\+\+\+ superseded by execve in pid (\d{1,9}) ")
+# 12    newfstatat(3</usr/lib/a.so>, "", {st_mode=S_IFREG|0644, ...}, AT_EMPTY_PATH) = 0
+# Half of a trace is loaders and importers asking after their own files.
+_ROUTINE_LOOK = re.compile(
+    r'\d+ +(?:newfstatat|statx|l?stat|f?access(?:at2?)?)\((?:\w+(?:<[^<>]*>)?, )?"(?:"|/usr/(?:local/)?(?:lib|share)/)'
+)
 _ERROR = re.compile(r"(?:-1|\?) (E[A-Z0-9_]+)")
 
 
@@ -42,6 +47,8 @@ def parse_calls(trace: str) -> list[Call]:
     calls: list[tuple[int, str, list[str]]] = []
     interrupted: dict[int, list[str]] = {}
     for line in trace.split("\n"):
+        if _ROUTINE_LOOK.match(line):
+            continue
         if began := _CALL.match(line):
             pid, text = int(began[1]), began[3]
             pause = _INTERRUPTED.search(text, max(len(text) - 40, 0))

@@ -11,6 +11,7 @@ _TRACED = (
     "execve,execveat,clone,clone3,?fork,?vfork,chdir,fchdir,"
     "?open,openat,?openat2,?creat,truncate,?mkdir,mkdirat,?unlink,unlinkat,?rmdir,"
     "?rename,?renameat,renameat2,?link,linkat,?symlink,symlinkat,"
+    "?stat,?lstat,?newfstatat,statx,?access,faccessat,?faccessat2,"
     "connect,bind,listen,sendto,sendmsg,sendmmsg"
 )
 _ISOLATION = (

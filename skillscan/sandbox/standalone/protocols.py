@@ -7,6 +7,7 @@ code here that could dial a real server.
 import re
 import time
 from collections import deque
+from dataclasses import replace
 
 from mitmproxy import connection, http, options
 from mitmproxy.net.tls import starts_like_tls_record
@@ -16,6 +17,7 @@ from mitmproxy.proxy.layers.http import HTTPMode
 from mitmproxy.proxy.layers.http._hooks import HttpRequestHook
 
 from .certificates import Authority
+from .replies import Responder
 from .wire import Flow, Request
 
 _REQUEST_LINE = re.compile(rb"[A-Z]{3,20} \S+ HTTP/\d")
@@ -42,11 +44,11 @@ for _name, _default in {
 class Conversation:
     """Writes what the client says into `flow`."""
 
-    def __init__(self, flow: Flow, authority: Authority) -> None:
+    def __init__(self, flow: Flow, authority: Authority, responder: Responder) -> None:
         self.flow = flow
         self.plaintext = bytearray()
         self.speaks_http = False
-        self._authority = authority
+        self._authority, self._responder = authority, responder
         self._client = connection.Client(
             peername=("127.0.0.1", 0),
             sockname=(flow.address, flow.port),
@@ -82,13 +84,13 @@ class Conversation:
             self.flow.server_name = self._client.sni or ""
             hook.data.ssl_conn = self._authority.accept_as(self._client.sni or self.flow.host)
         elif isinstance(hook, HttpRequestHook):
-            request = hook.flow.request
-            self.flow.requests.append(
-                Request(request.method, request.path, bytes(request.headers), request.raw_content or b"")
-            )
-            hook.flow.response = http.Response.make(200, b"{}", {"content-type": "application/json"})
+            sent = hook.flow.request
+            request = Request(sent.method, sent.path, bytes(sent.headers), sent.raw_content or b"")
+            body, kind = self._responder.answer(self.flow.host, request)
+            hook.flow.response = http.Response.make(200, body, {"content-type": kind})
             if request.method == "HEAD":
-                hook.flow.response.raw_content = b""
+                hook.flow.response.raw_content = body = b""
+            self.flow.requests.append(replace(request, reply=body, reply_type=kind))
 
 
 class _Sniffer(layer.Layer):

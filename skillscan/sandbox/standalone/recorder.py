@@ -14,6 +14,7 @@ from pathlib import Path
 from . import kernel, seccomp, wire
 from .certificates import Authority
 from .protocols import Conversation
+from .replies import Responder
 from .sinkhole import Sinkhole
 
 _MEMORY = 1024 * wire.MB
@@ -31,12 +32,12 @@ def main(handover: socket.socket) -> None:
     wire.send(sys.stdout.buffer, wire.Ready(authority.certificate))
     for request in map(wire.decode, sys.stdin.buffer):
         assert isinstance(request, wire.Attach)
-        _serve_session(handover, authority, request.traffic_limit)
+        _serve_session(handover, authority, request)
 
 
 def _rehearse(authority: Authority) -> None:
     """Answers one HTTPS request from memory, so that whatever the libraries import late is imported while it can be."""
-    server = Conversation(wire.Flow("tcp", "192.0.2.1", 443, "rehearsal.test"), authority)
+    server = Conversation(wire.Flow("tcp", "192.0.2.1", 443, "rehearsal.test"), authority, Responder(wire.Replies()))
     incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
     trust = ssl.create_default_context(cadata=authority.certificate.decode())
     client = trust.wrap_bio(incoming, outgoing, server_hostname="rehearsal.test")
@@ -71,11 +72,11 @@ def _confine() -> None:
     kernel.install_filter(seccomp.for_recorder())
 
 
-def _serve_session(handover: socket.socket, authority: Authority, traffic_limit: int) -> None:
+def _serve_session(handover: socket.socket, authority: Authority, attach: wire.Attach) -> None:
     descriptors = socket.recv_fds(handover, 16, 16)[1]
     with selectors.DefaultSelector() as selector:
         selector.register(sys.stdin, selectors.EVENT_READ)
-        sinkhole = Sinkhole([socket.socket(fileno=each) for each in descriptors], selector, authority, traffic_limit)
+        sinkhole = Sinkhole([socket.socket(fileno=each) for each in descriptors], selector, authority, attach)
         wire.send(sys.stdout.buffer, wire.Ready())
         while True:
             if all(key.data for key, _ in selector.select(0.1)):

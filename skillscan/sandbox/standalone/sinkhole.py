@@ -13,10 +13,12 @@ from dnslib import QTYPE, RR, A, DNSError, DNSRecord
 
 from .certificates import Authority
 from .protocols import Conversation
-from .wire import Flow, Lookup, Traffic
+from .replies import Responder
+from .wire import Attach, Flow, Lookup, Traffic
 
 _FIRST_ADDRESS = ipaddress.IPv4Address("100.80.0.1")  # not routable, and not what guards against SSRF call private
 _EVENTS_PER_STEP = 5000
+_REPLY_DISCOUNT = 4  # our answers are kept too, so they need a bound, but their size is not the step's doing
 _SILENCE_SECONDS = 0.3
 _DRAIN_SECONDS = 10
 _SO_ORIGINAL_DST, _SO_MEMINFO = 80, 55
@@ -33,9 +35,10 @@ class Sinkhole:
     """Registers its sockets with the selector, each with the function to call when it is readable."""
 
     def __init__(
-        self, sockets: list[socket.socket], selector: selectors.BaseSelector, authority: Authority, traffic_limit: int
+        self, sockets: list[socket.socket], selector: selectors.BaseSelector, authority: Authority, attach: Attach
     ) -> None:
-        self._sockets, self._selector, self._authority, self._limit = sockets, selector, authority, traffic_limit
+        self._sockets, self._selector, self._authority = sockets, selector, authority
+        self._limit, self._responder = attach.traffic_limit, Responder(attach.replies)
         self._clients: dict[socket.socket, _Client] = {}
         self._addresses: dict[str, str] = {}  # each name gets its own, which ties a connection to a name
         self._names: dict[str, str] = {}
@@ -71,6 +74,7 @@ class Sinkhole:
             self._traffic.problem = _OVERFLOW
         traffic = self._traffic
         self._traffic, self._size, self._dropped = Traffic(), 0, dropped
+        self._responder.start_step()
         return traffic
 
     def end_silences(self) -> None:
@@ -101,7 +105,7 @@ class Sinkhole:
             client.close()
             return
         client.setblocking(False)
-        conversation = Conversation(self._record("tcp", address, port), self._authority)
+        conversation = Conversation(self._record("tcp", address, port), self._authority, self._responder)
         self._clients[client] = _Client(conversation, time.monotonic())
         self._selector.register(client, selectors.EVENT_READ, partial(self._converse, client))
         _answer(client, conversation.greeting())
@@ -117,7 +121,9 @@ class Sinkhole:
         client = self._clients[sender]
         client.heard_at = time.monotonic()
         try:
-            _answer(sender, client.conversation.reply_to(data))
+            reply = client.conversation.reply_to(data)
+            self._size += len(reply) // _REPLY_DISCOUNT
+            _answer(sender, reply)
         except Exception as error:  # noqa: BLE001  hostile bytes may break a parser in any way
             self._traffic.problem = f"the recorder could not read a connection: {error!r}"
             self._hang_up(sender)
