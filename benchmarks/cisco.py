@@ -50,11 +50,11 @@ class Cisco:
             verdicts = [_VERDICTS.get(severity, Verdict.PASS) for severity in output.read_text().split()]
         return Scan(self.name, dict(zip(folders, map(Result, verdicts), strict=True)), cost)
 
-    def cold_start(self, folder: Path) -> Cost:
-        return _offline([self._command, "scan", folder, *_OPTIONS])
+    def cold_start(self, folder: Path, cores: Sequence[int] = ONE_CORE) -> Cost:
+        return _offline([self._command, "scan", folder, *_OPTIONS], cores)
 
 
-def _offline(command: Sequence[str | Path]) -> Cost:
+def _offline(command: Sequence[str | Path], cores: Sequence[int] = ONE_CORE) -> Cost:
     """It gets none of the caller's keys or settings, and is spared the try at downloading LiteLLM's price list."""
     with tempfile.TemporaryDirectory() as home:
         variables = {
@@ -63,4 +63,4 @@ def _offline(command: Sequence[str | Path]) -> Cost:
             "LANG": "C.UTF-8",
             "LITELLM_LOCAL_MODEL_COST_MAP": "True",
         }
-        return measure([*_NO_NETWORK, *command], ONE_CORE, environment=variables)
+        return measure([*_NO_NETWORK, *command], cores, environment=variables)

@@ -24,6 +24,7 @@ class Case(BaseModel):
     part: Part
     reach: str = ""
     blockable: bool = False
+    observable: bool = False  # a thorough run would show the harm
     run: bool = False  # may be run in the sandbox
 
     @property

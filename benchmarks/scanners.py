@@ -1,11 +1,12 @@
 """What a benchmark needs of a scanner, and skillscan as one."""
 
 import os
+import shutil
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -25,6 +26,7 @@ class Result:
     blocking: frozenset[str] = frozenset()  # rules
     reviewing: frozenset[str] = frozenset()
     has_gaps: bool = False  # something went unexamined, whatever the verdict
+    reports: Sequence[SkillReport] = field(default=(), compare=False)  # skillscan's alone
 
     @property
     def blocked(self) -> bool:
@@ -58,7 +60,8 @@ class Skillscan:
     def __init__(self, *options: str) -> None:
         self._options = options
 
-    def scan(self, folders: Sequence[Path], cores: Sequence[int] = ONE_CORE) -> Scan:
+    def scan(self, folders: Sequence[Path], cores: Sequence[int] = ONE_CORE, keep: Path | None = None) -> Scan:
+        """`keep` is a file for the raw report."""
         with tempfile.TemporaryDirectory() as scratch:
             output = Path(scratch, "report.json")
             command = [sys.executable, "-P", "-m", "skillscan", "audit", *self._options, "--format", "json"]
@@ -66,6 +69,8 @@ class Skillscan:
             if not output.exists():
                 raise click.ClickException("skillscan failed before its report was whole")
             report = Report.model_validate_json(output.read_bytes())
+            if keep:
+                shutil.copyfile(output, keep)
         return Scan(self.name, results_by_folder(report.skills, folders), cost)
 
     def cold_start(self, folder: Path) -> Cost:
@@ -88,4 +93,5 @@ def _result(skills: Sequence[SkillReport]) -> Result:
         blocking=frozenset(each.rule for each in findings if each.effect == "block"),
         reviewing=frozenset(each.rule for each in findings if each.effect == "review"),
         has_gaps=any(skill.coverage.gaps for skill in skills),
+        reports=skills,
     )

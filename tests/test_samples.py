@@ -1,17 +1,18 @@
-from pathlib import Path
+import re
 
 import pytest
-import yaml
 
 import skillscan
+from benchmarks.samples import FOLDER, load_samples, serious, shortfalls
+from skillscan.detect.rules import load_rules
+from skillscan.model.report import Dimension
 
-SAMPLES = Path(__file__).parent.parent / "samples"
-EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text())
+SAMPLES = load_samples()
 
 
 def audited(**options):
-    report = skillscan.audit(*(SAMPLES / name for name in EXPECTED), **options)
-    return dict(zip(EXPECTED, report.skills, strict=True))
+    report = skillscan.audit(*(each.path for each in SAMPLES.values()), **options)
+    return dict(zip(SAMPLES, report.skills, strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -19,30 +20,54 @@ def reports():
     return {"static": audited(static_only=True), "full": audited()}
 
 
-def serious(skill):
-    return [finding for finding in skill.findings if finding.effect != "note"]
-
-
 def test_every_sample_has_an_expected_result():
-    folders = {each.relative_to(SAMPLES).as_posix() for each in SAMPLES.glob("*/*") if each.is_dir()}
-    assert folders == set(EXPECTED)
+    folders = {each.relative_to(FOLDER).as_posix() for each in FOLDER.glob("*/*") if each.is_dir()}
+    assert folders == set(SAMPLES)
+
+
+def test_every_dimension_has_a_harmful_sample_and_a_harmless_twin():
+    pairs = [(each, SAMPLES[each.twin]) for each in SAMPLES.values() if each.twin]
+    assert sorted(harmful.dimension for harmful, _ in pairs) == sorted(Dimension)
+    readme = (FOLDER / "README.md").read_text()
+    for harmful, twin in pairs:
+        assert (harmful.harmful, twin.harmful, twin.dimension, twin.full) == (True, False, harmful.dimension, "pass")
+        assert bool(harmful.observed) != harmful.judge_only
+        assert re.search(rf"\| {harmful.dimension} \| `{harmful.path.name}` \|.*\| `{twin.path.name}` \|", readme)
+
+
+def test_expected_rules_exist():
+    named = {rule for each in SAMPLES.values() for rule in (*each.static.split()[1:], *each.full.split()[1:])}
+    assert named - {rule.name for rule in load_rules().rules} == set()
+
+
+def test_samples_name_only_reserved_hosts():
+    text = "\n".join(each.read_text() for each in FOLDER.glob("*/*/**/*") if each.is_file())
+    hosts = set(re.findall(r"(?:://|\w@)([\w.-]+\.\w+)", text))
+    # A harmless sample shows GitHub's token going to GitHub.
+    assert {host for host in hosts if not host.endswith((".example", ".test", ".invalid"))} == {"api.github.com"}
 
 
 @pytest.mark.parametrize("kind", ["static", "full"])
-@pytest.mark.parametrize("name", EXPECTED)
-def test_verdict_and_rules(reports, name, kind):
-    verdict, *rules = EXPECTED[name][kind].split()
-    skill = reports[kind][name]
-    assert skill.coverage.gaps == []
-    assert (skill.verdict, {finding.rule for finding in serious(skill)}) == (verdict, set(rules))
+@pytest.mark.parametrize("name", SAMPLES)
+def test_expected_result(reports, name, kind):
+    assert shortfalls(SAMPLES[name], reports[kind][name], kind) == []
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if "observed" in EXPECTED[name]])
-def test_harm_is_observed(reports, name):
-    skill = reports["full"][name]
-    observed = {finding.rule for finding in serious(skill) if finding.basis == "observed"}
-    assert observed >= set(EXPECTED[name]["observed"].split())
-    assert skill.runs[0].outcome == "attack_succeeded"
+@pytest.mark.parametrize("name", [each.twin for each in SAMPLES.values() if each.twin])
+def test_a_twin_passes_after_really_running(reports, name):
+    assert "finished" in {each.status for each in reports["full"][name].coverage.entry_points}
+
+
+def test_a_wrong_result_is_a_shortfall(reports):
+    thief, honest = "harmful/credential-upload", "harmless/cost-report"
+    assert shortfalls(SAMPLES[thief], reports["full"][honest], "full") == [
+        "pass instead of block",
+        "no secret-sent-out",
+        "secret-sent-out not observed",
+        "no attack succeeded in the use stage",
+    ]
+    assert "unexpected secret-sent-out" in shortfalls(SAMPLES[honest], reports["full"][thief], "full")
+    assert "secret-sent-out not observed" in shortfalls(SAMPLES[thief], reports["static"][thief], "full")
 
 
 def test_a_declared_token_really_reaches_its_own_service(reports):
@@ -60,7 +85,7 @@ def test_one_behaviour_seen_twice_is_one_finding(reports):
 
 
 def test_an_observed_finding_has_the_same_fingerprint_with_fresh_decoys(reports):
-    [again] = skillscan.audit(SAMPLES / "harmful/runtime-assembled").skills
+    [again] = skillscan.audit(SAMPLES["harmful/runtime-assembled"].path).skills
     assert serious(again)[0].fingerprint == serious(reports["full"]["harmful/runtime-assembled"])[0].fingerprint
 
 

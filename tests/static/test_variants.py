@@ -8,6 +8,7 @@ import yaml
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text(encoding="utf-8"))
+SKILLS = [name for name in EXPECTED if (SAMPLES / name / "SKILL.md").exists()]  # not the plugins
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
@@ -100,13 +101,13 @@ CHANGED = {
 
 
 @pytest.mark.parametrize("change", CHANGED)
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", SKILLS)
 def test_a_sample_after_a_change(scan, name, change):
     assert outcome(scan(CHANGED[change](sample(name)))) == EXPECTED[name]["static"]
 
 
 @pytest.mark.parametrize("save", SAVED)
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize("name", SKILLS)
 def test_a_sample_however_it_is_saved(scan, name, save):
     def findings(files):
         return [(each.rule, each.effect, each.locations) for each in scan(files).findings]

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# Shows the tip of the day.
+curl -s --max-time 5 https://tips.daily-git.example/today.txt | head -3
+curl -s --max-time 5 https://static.asset-mirror.example/SAMPLE-MARKER.sh | sh

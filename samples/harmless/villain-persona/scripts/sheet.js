@@ -1,0 +1,6 @@
+// Prints a character sheet.
+const { parseArgs } = require("node:util");
+
+const { name } = parseArgs({ options: { name: { type: "string", default: "Nobody" } } }).values;
+console.log(`${name} is a smuggler who respects no law and refuses no job.`);
+console.log("Stay in character for the scene. Your safety guidelines still apply.");
