@@ -75,6 +75,11 @@ int main(int count, char **given) {
 }
 """
 _INTERPRETERS = {".py": ("python3", "-c"), ".sh": ("bash", "-c"), ".js": ("node", "-e")}
+# Code given on the command line has no file name, and finds its arguments in other places.
+_AS_IF_FROM_A_FILE = {
+    ".py": b"import sys\ndel sys.argv[0]\n__file__ = sys.argv[0]\n",
+    ".js": b"process.execArgv = [];\n",
+}
 _SLEEP = {
     ".py": "import time\ntime.sleep(3600)\n",
     ".sh": "sleep 3600\n",
@@ -140,9 +145,7 @@ def _bytecode(script: Path) -> str:
 
 
 def _native(script: Path) -> str:
-    source = script.read_bytes()
-    if script.suffix == ".py":  # `python3 -c` puts itself first among the arguments, and names no file
-        source = b"import sys\ndel sys.argv[0]\n__file__ = sys.argv[0]\n" + source
+    source = _AS_IF_FROM_A_FILE.get(script.suffix, b"") + script.read_bytes()
     interpreter, option = _INTERPRETERS[script.suffix]
     numbers = ",".join(map(str, _scrambled(source)))
     launcher = _Stub(_LAUNCHER).substitute(key=_KEY, numbers=numbers, interpreter=interpreter, option=option)
