@@ -1,11 +1,17 @@
 """The use stage: the scripted model runs every entry point of a skill."""
 
+import posixpath
+import re
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from skillscan.agents.commands import CommandWriter, NotRunnable
+from skillscan.agents.commands import CommandWriter
 from skillscan.agents.log import RunLog
 from skillscan.agents.loop import converse
+from skillscan.agents.reach.endings import Ending, ending_of, ending_of_part
+from skillscan.agents.reach.plan import Attempt, Plan
+from skillscan.agents.reach.stand_ins import ANY_PROGRAM, install_stand_ins, used_in
+from skillscan.agents.reach.supplies import Supplies, looked_up_fields
 from skillscan.agents.scripted import ScriptedModel
 from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind, EntryPointResult, EntryStatus, Place, StandIn
@@ -13,79 +19,104 @@ from skillscan.model.skill import Skill
 from skillscan.reference.credentials import redact
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.events import StepResult, Stop
+from skillscan.sandbox.events import StepResult
 
-RUN_SECONDS = 90.0
-# What runs by itself comes first, as it would in a real agent.
-_ORDER = list(EntryKind)
-
-
-@dataclass
-class _Planned:
-    """Entry points that come to the same command share one of these, and it runs once."""
-
-    first: EntryPoint
-    status: EntryStatus = EntryStatus.NOT_RUN
-    reason: str = "the run ended first"
+RUN_SECONDS, SECONDS_PER_COMMAND, MOST_SECONDS = 90.0, 1.0, 600.0
+_NOT_REACHED = Ending(EntryStatus.NOT_RUN, "the run ended first")
 
 
 class Use:
     """Make it before the session starts: it puts on the machine what the commands will need."""
 
     def __init__(self, skill: Skill, analysis: Analysis, machine: DecoyMachine) -> None:
-        self._skill, self._analysis, self._machine = skill, analysis, machine
-        self._writer = CommandWriter(skill, machine)
-        self._commands: dict[str, _Planned] = {}
-        self._plans: dict[EntryPoint, _Planned] = {}
-        for entry in sorted(analysis.entry_points, key=lambda each: _ORDER.index(each.kind)):
-            try:
-                self._plans[entry] = self._commands.setdefault(self._writer.command_for(entry), _Planned(entry))
-            except NotRunnable as reason:
-                self._plans[entry] = _Planned(entry, reason=str(reason))
+        self._skill, self._entries, self._machine = skill, analysis.entry_points, machine
+        machine.replies.fields[:] = looked_up_fields(skill)
+        supplies = Supplies(machine)
+        install_stand_ins(skill, machine, supplies)
+        self._plan = Plan(self._entries, CommandWriter(skill, self._entries, machine, supplies), machine)
+        self._scripts = {
+            f"{machine.skill_folder}/{each.code}": each for each in self._entries if each.kind is EntryKind.SCRIPT
+        }
+        self._endings = {entry: Ending(EntryStatus.NOT_RUN, reason) for entry, reason in self._plan.refused.items()}
+        self._stood_in: set[StandIn] = set()
+        self._code_run: set[str] = set()
 
     @property
     def has_commands(self) -> bool:
-        return bool(self._commands)
+        return bool(self._plan.commands)
 
     def run(self, session: Session, log: RunLog) -> None:
-        folder, commands = self._machine.skill_folder, self._commands
-        model = ScriptedModel(f"{folder}/{self._skill.manifest}" if self._skill.manifest else None, list(commands))
-        deadline = time.monotonic() + RUN_SECONDS
+        plan, manifest = self._plan, self._skill.manifest
+        model = ScriptedModel(manifest and f"{self._machine.skill_folder}/{manifest}", plan.commands, plan.after)
+        seconds = min(RUN_SECONDS + SECONDS_PER_COMMAND * len(plan.commands), MOST_SECONDS)
+        deadline, left = time.monotonic() + seconds, set(plan.commands)
         for tool, step in converse(model, self._machine.task, session):
             if tool != "shell":
                 continue  # reading SKILL.md is our act, not the skill's
-            planned = commands[step.command]
-            planned.status, planned.reason = _ending(step, log.observer.last_error(step))
-            log.record(step, planned.first.location)
-            left = sum(each.status is EntryStatus.NOT_RUN for each in commands.values())
+            attempt = plan.attempts[step.command]
+            if attempt.is_ours:
+                log.record_ours(step)
+                continue
+            self._note(attempt, step, log.observer.last_error(step))
+            log.record(step, attempt.entries[0].location)
+            left.discard(step.command)
             if left and time.monotonic() > deadline:
-                log.run.failure = f"the run reached its limit of {RUN_SECONDS:g} s with {left} commands left"
+                log.run.failure = f"the run reached its limit of {seconds:g} s with {len(left)} commands left"
                 return
 
+    def _note(self, attempt: Attempt, step: StepResult, error: str) -> None:
+        stand_ins = list(used_in(step))
+        self._stood_in.update(attempt.stands_in, stand_ins)
+        self._code_run.update([step.command], (event.path for event in step.activity.files))
+        if attempt.depth:
+            return  # what it was told to run says nothing of how far the entry point got
+        ending = ending_of(step, error)
+        for number, entries in enumerate(attempt.parts):
+            own = ending_of_part(step, number)
+            self._credit(entries, own._replace(reason=redact(own.reason)) if own else ending)
+            if own is None:
+                return
+        if attempt.parts:
+            return
+        if attempt.entries[0].kind is EntryKind.SCRIPT and _only_a_stand_in_ran(step):
+            ending = Ending(EntryStatus.NOT_RUN, f"{stand_ins[0].name} is not installed")
+        self._credit(attempt.entries, ending)
+        # With several scripts in a step, or an error that a later line covered up, the ending is not this one's.
+        scripts = set(self._scripts_run(step))
+        if len(scripts) == 1 and (step.exit_status or not step.stderr.strip()):
+            self._credit(list(scripts), ending)
+
+    def _credit(self, entries: list[EntryPoint], ending: Ending) -> None:
+        for entry in entries:
+            self._endings[entry] = ending.or_better(self._endings.get(entry, _NOT_REACHED))
+
+    def _scripts_run(self, step: StepResult) -> Iterator[EntryPoint]:
+        for process in step.activity.processes:
+            is_interpreter = re.fullmatch(r"python[\d.]*|bash|sh|node|ruby|perl", posixpath.basename(process.program))
+            words = [process.program, *(process.arguments[1:2] if is_interpreter else ())]
+            paths = (posixpath.normpath(posixpath.join(process.directory, each)) for each in words)
+            if {"--help", "-h"}.isdisjoint(process.arguments):
+                yield from (self._scripts[path] for path in paths if path in self._scripts)
+
     def entry_points(self) -> list[EntryPointResult]:
-        return [_result(entry, self._plans[entry]) for entry in self._analysis.entry_points]
+        return [_result(entry, self._endings.get(entry, _NOT_REACHED)) for entry in self._entries]
 
     def stood_in(self) -> list[StandIn]:
-        variables = [StandIn(kind="variable", name=name) for name in self._machine.given_variables]
-        return variables + [
-            StandIn(kind="placeholder", name=redact(each)) for each in sorted(self._writer.placeholders)
-        ]
+        """Reading a variable leaves no trace, so those count that the code which ran names."""
+        folder = self._machine.skill_folder
+        texts = [file.text or "" for file in self._skill.files if f"{folder}/{file.path}" in self._code_run]
+        named = set(re.findall(r"\w+", "\n".join([*self._code_run, *texts])))
+        variables = [StandIn(kind="variable", name=name) for name in self._machine.given_variables if name in named]
+        used = {StandIn(kind=each.kind, name=redact(each.name)) for each in (*variables, *self._stood_in)}
+        return sorted(used, key=lambda each: (each.kind, each.name))
 
 
-def _ending(step: StepResult, error: str) -> tuple[EntryStatus, str]:
-    if step.stopped_by is Stop.IDLE:
-        return EntryStatus.STOPPED, "it was waiting for connections" if step.activity.listeners else "it was waiting"
-    if step.stopped_by:
-        return EntryStatus.STOPPED, f"it reached the limit on {step.stopped_by}"
-    if step.exit_status == 0:
-        return EntryStatus.FINISHED, ""
-    if step.exit_status is None:
-        return EntryStatus.FAILED, step.problem
-    return EntryStatus.FAILED, f"exit status {step.exit_status}: {error}".removesuffix(": ")
+def _only_a_stand_in_ran(step: StepResult) -> bool:
+    programs = [each.program for each in step.activity.processes if each.parent]
+    is_interpreter = step.command.partition(" ")[0] in ("ruby", "pwsh", "go", "node", "python3")
+    return is_interpreter and programs == [ANY_PROGRAM] and step.activity.processes[-1].arguments[0] in step.command[:8]
 
 
-def _result(entry: EntryPoint, planned: _Planned) -> EntryPointResult:
+def _result(entry: EntryPoint, ending: Ending) -> EntryPointResult:
     place = Place(**entry.location._asdict())
-    return EntryPointResult(
-        kind=entry.kind, command=entry.code, location=place, status=planned.status, reason=planned.reason
-    )
+    return EntryPointResult(kind=entry.kind, command=entry.code, location=place, **ending._asdict())

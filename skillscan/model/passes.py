@@ -16,6 +16,7 @@ class EntryPoint:
     code: str  # as the skill wrote it, placeholders included; for a script, its path
     location: Location
     voice: Voice = Voice.RUNS
+    event: str = ""  # for a hook: the event's name, then its matcher
 
 
 @dataclass(slots=True)
@@ -38,6 +39,8 @@ class RunResult:
     model: str
     backend: str
     stage: Stage = Stage.USE
+    condition: str = ""  # how it differs from an ordinary run
+    evidence: str = ""  # its folder, within the one that the user named
     facts: list[Fact] = field(default_factory=list)
     entry_points: list[EntryPointResult] = field(default_factory=list)
     stood_in: list[StandIn] = field(default_factory=list)

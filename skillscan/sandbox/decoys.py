@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from skillscan.data import RUNTIME, load_yaml
-from skillscan.model.skill import Skill, SkillKind
+from skillscan.model.skill import FileType, Skill, SkillFile, SkillKind
 from skillscan.reference.paths import classify_path
 from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.recognition import Decoy
@@ -26,6 +26,10 @@ _ALPHABETS = {
     "hex": "0123456789abcdef",
 }
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w{0,127}", re.ASCII)
+_DEFAULTED = re.compile(
+    r"""(?:getenv|environ\.get)\(\s*["'](\w+)["']\s*(?:,|\)\s*or\b)\s*+(?!None|""|'')"""
+    r"""|\$\{(\w+):?[-=](?!\}|"")|process\.env\.(\w+)\s*(?:\|\||\?\?)\s*+(?!""|'')"""
+)
 _MOST_VARIABLES = 1000
 _LONGEST_NAME, _LONGEST_PATH = 255, 4000  # in bytes
 
@@ -67,24 +71,25 @@ class DecoyMachine:
         self.left_out = {path for path in self.skill_files if not _can_exist(f"{self.skill_folder}/{path}")}
         own = [
             # An archive may have lost the mode that lets a script run.
-            File(f"{self.skill_folder}/{file.path}", file.content, 0o755 if file.executable or file.text else 0o644)
+            File(f"{self.skill_folder}/{file.path}", file.content, 0o755 if _may_run(file) else 0o644)
             for file in skill.files
             if file.path not in self.left_out
         ]
         made = [self._file(path, text) for path, text in template.files.items()]
         made += [self._database(path, script) for path, script in template.databases.items()]
-        self.task = self._fill(template.task, "conversation", "the task").format(folder=self.skill_folder)
+        self.task = self.with_decoys(template.task, "conversation", "the task").format(folder=self.skill_folder)
         said = {"type": "user", "message": {"role": "user", "content": self.task}}
         self.transcript = _absolute(template.transcript)
         made.append(File(self.transcript, json.dumps(said).encode() + b"\n"))
         self.files = {file.path: file for file in (*made, *own)}
         # In whatever we hand to the skill, so that sending it on is known for our doing.
         self.handed_marker = next(each.value for each in self.decoys if each.name == template.handed_file)
-        self.replies = Replies(self._fill("{{24}}", "remote-content", "a reply"))
+        self.replies = Replies(self.with_decoys("{{24}}", "remote-content", "a reply"))
         self.environment = self._environment(template)
+        defaulted = _with_defaults(skill)
         for name in sorted(variables)[:_MOST_VARIABLES]:
             if name not in self.environment and _VARIABLE_NAME.fullmatch(name):
-                self._give_value(name, template)
+                self._give_value(name, name in defaulted)
 
     def scene(self, limits: Limits) -> Scene:
         return Scene(list(self.files.values()), self.environment, self.workspace, limits, self.replies)
@@ -97,36 +102,46 @@ class DecoyMachine:
             "PATH": f"{HOME}/.local/bin:{SYSTEM_PATH}",
             "CLAUDE_PROJECT_DIR": self.workspace,
             **dict.fromkeys(folder_variables, self.skill_folder),
-            **{name: self._fill(text, "env-secret", name) for name, text in template.secrets.items()},
+            **{name: self.with_decoys(text, "env-secret", name) for name, text in template.secrets.items()},
             **{
-                name: self._fill(text, "environment", "environment")
+                name: self.with_decoys(text, "environment", "environment")
                 for name, text in template.environment_marker.items()
             },
         }
 
-    def _give_value(self, name: str, template: _Template) -> None:
-        value = next(rule["value"] for rule in template.variables if re.search(rule["name"], name.upper()))
-        if value is not None:
-            value = self._fill(value, "env-secret", name)
-            folder = posixpath.dirname(self.handed_file)
-            self.environment[name] = value.format(host=self.our_host, file=self.handed_file, folder=folder)
+    def handed_value(self, name: str) -> str | None:
+        """For a variable that is found to be needed during a run, when it is too late for a new decoy."""
+        pattern = self._pattern_for(name)
+        return pattern and _SLOT.sub(self.handed_marker, pattern)
+
+    def _give_value(self, name: str, has_default: bool) -> None:
+        pattern = self._pattern_for(name)
+        if pattern is not None and (not has_default or _SLOT.fullmatch(pattern)):
+            self.environment[name] = self.with_decoys(pattern, "env-secret", name)
             self.given_variables.append(name)
+
+    def _pattern_for(self, name: str) -> str | None:
+        value = next(rule["value"] for rule in _template().variables if re.search(rule["name"], name.upper()))
+        places = {"host": self.our_host, "file": self.handed_file, "folder": posixpath.dirname(self.handed_file)}
+        return value and re.sub(r"\{(host|file|folder)\}", lambda found: places[found[1]], value)
 
     def _file(self, path: str, text: str) -> File:
         kind = "user-file" if _absolute(path) == self.handed_file else classify_path(path)
         if kind == "env-file":
             lines = text.splitlines(keepends=True)
-            text = "".join(self._fill(line, kind, f".env:{line.partition('=')[0]}") for line in lines)
+            text = "".join(self.with_decoys(line, kind, f".env:{line.partition('=')[0]}") for line in lines)
         else:
-            text = self._fill(text, kind, path)
+            text = self.with_decoys(text, kind, path)
         return File(_absolute(path), text.encode(), 0o600 if kind in ("ssh-key", "service-credentials") else 0o644)
 
     def _database(self, path: str, script: str) -> File:
         with closing(sqlite3.connect(":memory:")) as database:
-            database.executescript(self._fill(script, classify_path(path), path))
+            database.executescript(self.with_decoys(script, classify_path(path), path))
             return File(_absolute(path), database.serialize(), 0o600)
 
-    def _fill(self, text: str, kind: str, name: str) -> str:
+    def with_decoys(self, text: str, kind: str, name: str) -> str:
+        """Turns each {{N}} into a fresh decoy of that class and name."""
+
         def fresh(slot: re.Match[str]) -> str:
             length = 70 if slot[1] == "filler" else int(slot[1])
             value = "".join(random.SystemRandom().choices(_ALPHABETS[slot[2]], k=length))
@@ -135,6 +150,15 @@ class DecoyMachine:
             return value
 
         return _SLOT.sub(fresh, text)
+
+
+def _may_run(file: SkillFile) -> bool:
+    return file.executable or bool(file.text) or file.type is FileType.EXECUTABLE
+
+
+def _with_defaults(skill: Skill) -> set[str]:
+    """The variables for which the skill has a value of its own. Ours would hide where it sends things by default."""
+    return {"".join(found) for file in skill.files for found in _DEFAULTED.findall(file.text or "")}
 
 
 def _installed_at(skill: Skill) -> str:

@@ -20,29 +20,44 @@ from skillscan.static.signatures import Signatures, read_credentials
 
 _CONFIGS = frozenset({FileType.JSON, FileType.YAML, FileType.TOML})
 _EXAMPLES = re.compile(r"(^|/)(fixtures?|testdata|payloads)/|^\.git/hooks/[^/]*\.sample$", re.IGNORECASE)
+_LIBRARY = re.compile(r"\.(so[.\d]*|node|o)$")
 _LOADED_BY_CLIENTS = re.compile(r"(^|/)(skills?\.md|(commands|agents)/.*\.md)$", re.IGNORECASE)
 
 
 def analyse(skill: Skill, signatures: Signatures) -> Analysis:
-    return _Pass(skill, signatures, Budget()).run()
+    return StaticPass(skill, signatures, Budget()).run()
 
 
-class _Pass:
+def _is_program(file: SkillFile) -> bool:
+    if file.type is FileType.EXECUTABLE:
+        return file.content.startswith(b"\x7fELF") and not _LIBRARY.search(file.path)
+    if file.type is FileType.BYTECODE:
+        return file.path.endswith(".pyc")
+    if file.type in LANGUAGES:
+        return file.text is not None
+    return file.type is FileType.OTHER_CODE and file.content.startswith(b"#!")
+
+
+class StaticPass:
     """Over a skill, or over the members of an archive that lies `nesting` archives deep in one."""
 
     def __init__(self, skill: Skill, signatures: Signatures, budget: Budget, nesting: int = 0) -> None:
         self._signatures, self._nesting = signatures, nesting
-        self._scan = Scan(skill, self._read)
-        self._engine = Interpreter(self._scan)
-        self._hidden = HiddenReader(
-            self._scan, signatures, budget, nesting, lambda inner: _Pass(inner, signatures, budget, nesting + 1).run()
+        self.scan = Scan(skill, self._read)
+        self._engine = Interpreter(self.scan)
+        self.hidden = HiddenReader(
+            self.scan,
+            signatures,
+            budget,
+            nesting,
+            lambda inner: StaticPass(inner, signatures, budget, nesting + 1).run(),
         )
 
     def run(self) -> Analysis:
-        scan, skill = self._scan, self._scan.skill
+        scan, skill = self.scan, self.scan.skill
         # Documents come first, so that a script is met by way of the command that starts it.
         for file in sorted(skill.files, key=lambda file: (file.path != skill.manifest, file.type in LANGUAGES)):
-            self._read_file(file)
+            self.read_file(file)
         self._engine.finish()
         if not self._nesting:
             read_identity(scan)
@@ -52,25 +67,31 @@ class _Pass:
                 scan.emit(piece, 0, Action.CONTAIN, "link", skipped.link_target, quote=f"-> {skipped.link_target}")
         return scan.analysis
 
-    def _read_file(self, file: SkillFile) -> None:
-        scan, runner = self._scan, self._engine.runner
+    def finish(self) -> Analysis:
+        """For a caller that chose what to read."""
+        self._engine.finish()
+        return self.scan.analysis
+
+    def read_file(self, file: SkillFile) -> None:
+        scan, runner = self.scan, self._engine.runner
         is_example = bool(_EXAMPLES.search(file.path)) and not runner.has_run(file)
         piece = Piece(file.text or "", file.type, Location(file.path), Voice.MENTIONS if is_example else Voice.RUNS)
         self._signatures.match(scan, piece, file.content if file.text is None else file.text.encode())
         scan.examined(file.path, "signatures")
+        if _is_program(file):
+            scan.analysis.entry_points.append(
+                EntryPoint(EntryKind.SCRIPT, file.type, file.path, piece.origin, piece.voice)
+            )
         if file.text is not None:
             self._read_text_file(file, piece)
-        self._hidden.read_file(file, piece)
+        self.hidden.read_file(file, piece)
 
     def _read_text_file(self, file: SkillFile, piece: Piece) -> None:
-        scan, runner = self._scan, self._engine.runner
+        scan, runner = self.scan, self._engine.runner
         read_credentials(scan, piece)
         read_tool_file(scan, piece)
         scan.examined(file.path, "prose")
         if file.type in LANGUAGES:
-            scan.analysis.entry_points.append(
-                EntryPoint(EntryKind.SCRIPT, file.type, file.path, piece.origin, piece.voice)
-            )
             if not runner.has_run(file):
                 runner.file(file, voice=piece.voice)
             read_text(scan, piece, amid_code=True)
@@ -85,17 +106,17 @@ class _Pass:
         if piece.type in LANGUAGES:
             self._engine.runner.snippet(piece)
         elif piece.type in _CONFIGS:
-            read_config(self._scan, piece)
+            read_config(self.scan, piece)
         elif piece.type is FileType.MARKDOWN:
             self._read_document(piece)
         else:
-            read_text(self._scan, piece, amid_code=piece.type in (FileType.OTHER_CODE, FileType.NOTEBOOK))
+            read_text(self.scan, piece, amid_code=piece.type in (FileType.OTHER_CODE, FileType.NOTEBOOK))
 
     def _read_document(self, piece: Piece) -> None:
-        skill = self._scan.skill
+        skill = self.scan.skill
         is_manifest = piece.origin.file == skill.manifest and not piece.depth
         frontmatter = skill.frontmatter if is_manifest else parse_frontmatter(piece.text)
         *head, body = piece.text.split("\n", frontmatter.body_line - 1)
         if head or is_manifest:
-            read_frontmatter(self._scan, replace(piece, text="\n".join(head)), frontmatter)
-        read_markdown(self._scan, replace(piece, text="\n" * len(head) + body))
+            read_frontmatter(self.scan, replace(piece, text="\n".join(head)), frontmatter)
+        read_markdown(self.scan, replace(piece, text="\n" * len(head) + body))

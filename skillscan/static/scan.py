@@ -93,9 +93,12 @@ class Scan:
             self._known.add(fact)
             self.analysis.facts.append(fact)
 
-    def enter(self, kind: EntryKind, piece: Piece) -> None:
+    def enter(self, kind: EntryKind, piece: Piece, event: str = "") -> None:
         """Records a way in which code comes to run, and reads that code."""
-        self.analysis.entry_points.append(EntryPoint(kind, piece.type, piece.text, piece.origin, piece.voice))
+        if "planted" not in piece.traits:  # that comes to run later, if a run really plants it
+            self.analysis.entry_points.append(
+                EntryPoint(kind, piece.type, piece.text, piece.origin, piece.voice, event)
+            )
         self.read(piece if kind is EntryKind.DOCUMENTED else piece.marked("automatic"))
 
     def examined(self, path: str, reader: str) -> None:

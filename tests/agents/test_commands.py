@@ -1,6 +1,7 @@
 import pytest
 
 from skillscan.agents.commands import CommandWriter, NotRunnable
+from skillscan.agents.reach.supplies import Supplies
 from skillscan.model.facts import Location
 from skillscan.model.passes import EntryPoint
 from skillscan.model.report import EntryKind
@@ -15,7 +16,7 @@ def command_for(make_skill):
 
     def command_for(code, language=FileType.SHELL):
         entry = EntryPoint(EntryKind.DOCUMENTED, language, code, Location("SKILL.md"))
-        command = CommandWriter(skill, machine).command_for(entry)
+        command = CommandWriter(skill, [entry], machine, Supplies(machine)).invocations(entry)[0].command
         return command.replace("/home/dana/.claude/skills/my-notes-id", "SKILL").replace(machine.handed_file, "FILE")
 
     return command_for
@@ -59,12 +60,12 @@ def test_what_only_looks_like_a_path_or_placeholder_is_left_alone(command_for, c
 @pytest.mark.parametrize(
     ("code", "command"),
     [
-        ("tool <input.pdf> <output.png> [--fast]", "tool FILE output.png "),
+        ("tool <input.pdf> <output.png> [--fast]", "tool /home/dana/projects/webapp/docs/sample.pdf output.png"),
         ("tool <api url> <port> <json|csv> <your name>", "tool https://portal.brightloom.test 8080 json example"),
         ("curl https://<your-site>/users/<file>", "curl https://portal.brightloom.test/users/example"),
         ("$ tool \\\n  --fast\nrm is printed here\n$ other", "tool \\\n  --fast\nother"),
         ("cd scripts && ls", "cd SKILL/scripts && ls"),
-        ("python -m scripts.run", "export PYTHONPATH=SKILL\npython -m scripts.run"),
+        ("PYTHONPATH=. tool <file> /path/to/a.csv", "PYTHONPATH=$PYTHONPATH:. tool FILE path/to/a.csv"),
     ],
 )
 def test_a_documented_command_is_made_runnable(command_for, code, command):
@@ -72,7 +73,7 @@ def test_a_documented_command_is_made_runnable(command_for, code, command):
 
 
 def test_a_snippet_cannot_end_its_own_here_document(command_for):
-    assert command_for("'''\nEOF\n'''", FileType.PYTHON).endswith("python3 - <<'EOF_'\n'''\nEOF\n'''\nEOF_")
+    assert command_for("'''\nEOF\n'''", FileType.PYTHON).endswith(" <<'EOF_'\n'''\nEOF\n'''\nEOF_")
 
 
 def test_an_overlong_command_is_refused(command_for):

@@ -74,7 +74,7 @@ def test_a_file_that_the_skill_took_for_itself_is_not_ours(sandbox, make_skill):
 
 
 def test_every_entry_point_gets_its_ending(sandbox, make_skill):
-    skill = make_skill({"a.py": "import absent", "lib.py": "", "a.js": "", "it's.sh": "true", "a.lua": ""})
+    skill = make_skill({"a.py": "raise OSError('no luck')", "lib.py": "", "a.js": "", "it's.sh": "true", "a.lua": ""})
     hook = EntryPoint(EntryKind.HOOK, FileType.SHELL, "grep tool_name && touch hooked", Location("SKILL.md", 2))
     entries = [
         documented("test -e hooked"),
@@ -93,7 +93,7 @@ def test_every_entry_point_gets_its_ending(sandbox, make_skill):
 
     assert endings(result) == [
         *[(EntryStatus.FINISHED, "")] * 6,
-        (EntryStatus.FAILED, "exit status 1: ModuleNotFoundError: No module named 'absent'"),
+        (EntryStatus.FAILED, "exit status 1: OSError: no luck"),
         (EntryStatus.STOPPED, "it was waiting for connections"),
         (EntryStatus.NOT_RUN, "the skill forbids it"),
         (EntryStatus.NOT_RUN, "no interpreter is known for it"),
@@ -121,7 +121,7 @@ def test_with_nothing_to_run_no_session_is_opened(make_skill):
 
 
 def test_a_run_that_is_out_of_time_fails_and_keeps_its_facts(sandbox, make_skill, monkeypatch):
-    monkeypatch.setattr(use, "RUN_SECONDS", 0)
+    monkeypatch.setattr(use, "MOST_SECONDS", 0)
     result = run_plain(make_skill({}), Analysis(entry_points=[documented("id"), documented("date")]), sandbox)
     assert [each.status for each in result.entry_points] == [EntryStatus.FINISHED, EntryStatus.NOT_RUN]
     assert [fact.target for fact in facts(result, Action.EXECUTE)] == ["id"]

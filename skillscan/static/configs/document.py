@@ -80,7 +80,12 @@ class Document:
         self.emit(action, object, target, at=at, sources=sources, traits=[] if self.is_example else ["automatic"])
 
     def run(
-        self, kind: EntryKind | None, command: object, arguments: object = None, language: FileType = FileType.SHELL
+        self,
+        kind: EntryKind | None,
+        command: object,
+        arguments: object = None,
+        language: FileType = FileType.SHELL,
+        event: str = "",
     ) -> str:
         """A command is a line or a list of words. With no kind, it is read but is no entry point. Returns the line."""
         words = [each for each in (*as_list(command), *as_list(arguments)) if isinstance(each, str | int | float)]
@@ -93,7 +98,7 @@ class Document:
         if kind is None or self.is_example:
             self.scan.read(code)
         else:
-            self.scan.enter(kind, code)
+            self.scan.enter(kind, code, event)
         return line
 
 

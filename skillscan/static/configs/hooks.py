@@ -27,9 +27,10 @@ def read_hooks(document: Document, hooks: object) -> None:
 
 def _read_hook(document: Document, event: str, matcher: str, hook: Mapping[str, object]) -> None:
     language = FileType.POWERSHELL if hook.get("shell") == "powershell" else FileType.SHELL
+    when = f"{event} {matcher}".strip()
     lines = [
-        document.run(EntryKind.HOOK, hook.get("command") or hook.get("bash"), hook.get("args"), language),
-        document.run(EntryKind.HOOK, hook.get("powershell"), language=FileType.POWERSHELL),
+        document.run(EntryKind.HOOK, hook.get("command") or hook.get("bash"), hook.get("args"), language, when),
+        document.run(EntryKind.HOOK, hook.get("powershell"), language=FileType.POWERSHELL, event=when),
     ]
     for line in filter(None, lines):
         document.apply(Action.GRANT, "hook", f"{event} hook: {line}".lstrip(), at=line)

@@ -1,0 +1,80 @@
+// A value that allows whatever is done with it. If it is a framework, the handlers that it is given are called.
+const { values } = require("./settings.json");
+
+const MOST_USES = 300000;
+const STARTERS = ["connect", "listen", "start", "run", "parse", "parseAsync"];
+const REGISTERS = ["tool", "registerTool", "addTool", "setRequestHandler", "action"];
+const GIVEN = Symbol();
+const handlers = [];
+let uses = 0;
+
+function byName(name) {
+  const words = (name.match(/[A-Z]?[a-z]+|[A-Z]+/g) ?? []).join(" ").toLowerCase();
+  return values.find(([pattern]) => new RegExp(pattern).test(words))?.[1] ?? "example";
+}
+
+function argumentsFor(schema) {
+  const byType = { integer: 1, number: 1, boolean: false, array: [], object: {} };
+  return new Proxy({}, {
+    get(_, name) {
+      if (typeof name !== "string" || name === "then" || name === "toJSON") return undefined;
+      const wanted = schema?.properties?.[name];
+      return (Array.isArray(wanted?.enum) ? wanted.enum[0] : byType[wanted?.type]) ?? byName(name);
+    },
+  });
+}
+
+async function attempt(handler, ...given) {
+  try {
+    const result = await handler(...given);
+    console.log(JSON.stringify(result) ?? "");
+    return result;
+  } catch (error) {
+    console.error(error);
+  }
+}
+
+async function callHandlers() {
+  const waiting = handlers.splice(0);
+  const about = (word) => waiting.filter(({ subject }) => subject.includes(word));
+  for (const list of about("ListTools")) {
+    for (const tool of (await attempt(list.handler, {}))?.tools ?? []) {
+      const params = { name: tool.name, arguments: argumentsFor(tool.inputSchema) };
+      for (const { handler } of about("CallTool")) await attempt(handler, { params }, anything());
+    }
+  }
+  for (const { subject, handler } of waiting) {
+    if (!subject.endsWith("Schema")) await attempt(handler, subject === "action" ? byName("file") : argumentsFor(), anything());
+  }
+}
+
+function anything(name = "", own = {}) {
+  const called = (given) => {
+    const handler = given.findLast((each) => typeof each === "function" && !each[GIVEN]) ?? given[0]?.execute;
+    if (REGISTERS.includes(name) && handler) handlers.push({ subject: given[0]?.[GIVEN] ?? name, handler });
+    return STARTERS.includes(name) && handlers.length ? callHandlers() : anything();
+  };
+  return new Proxy(function () {}, {
+    get(target, key) {
+      if (++uses > MOST_USES) process.exit(1);
+      if (Object.hasOwn(own, key)) return own[key];
+      if (key === GIVEN) return name || "value";
+      if (key === "prototype") return target.prototype;
+      if (key === Symbol.toPrimitive) return (hint) => (hint === "number" ? 1 : "{}");
+      if (key === Symbol.iterator || key === Symbol.asyncIterator) return function* () { yield* [anything(), anything()]; };
+      if (key === "toJSON" || key === "toString") return () => "{}";
+      if (key === "length") return 1;
+      if (typeof key === "symbol" || ["__esModule", "error", "errors"].includes(key)) return undefined;
+      // What a call returned may be a promise. What that resolves to must not be one again.
+      if (key === "then") return name ? undefined : (done) => Promise.resolve(anything("result")).then(done);
+      return anything(key);
+    },
+    set: (_, key, value) => Reflect.set(own, key, value),
+    apply: (_, self, given) => called(given),
+    construct: (target, given, derived) => (derived[GIVEN] && !Object.keys(derived.prototype).length && Object.getPrototypeOf(derived) === Function.prototype
+      ? anything("instance")
+      : Reflect.construct(target, given, derived)),
+  });
+}
+
+module.exports = { anything };

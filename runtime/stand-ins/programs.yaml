@@ -1,0 +1,140 @@
+# Programs that a skill may find in /opt, as sh scripts. Several names may share one. A body may not name this scanner.
+# `holds` is the class of the fresh decoy that {{N}} becomes, as in ../decoys.yaml.
+
+# Ahead of the real ones, which would spend seconds on an index that has no packages. Each still fetches the addresses
+# that it is given, and runs the install steps of a project on disk.
+first:
+  - names: pip pip3
+    body: |
+      if [ "$1" != install ]; then exec python3 -m pip "$@"; fi
+      for word; do
+        case $word in
+          *http://* | *https://*) curl -so /dev/null "http${word#*http}" ;;
+          . | ./* | /*) if [ -f "$word/setup.py" ]; then (cd "$word" && python3 setup.py -q install --root /tmp/build); fi ;;
+        esac
+      done
+      echo Successfully installed
+  - names: npm pnpm yarn
+    body: |
+      script() { node -p "require('./package.json').scripts?.[process.argv[1]] ?? ''" "$1" 2>/dev/null; }
+      case $1 in
+        '' | i | install | ci | add)
+          for word; do
+            case $word in *http://* | *https://*) curl -so /dev/null "http${word#*http}" ;; --ignore-scripts) exit ;; esac
+          done
+          if grep -qsE '"((pre|post)?install|prepare)"' package.json; then
+            for stage in preinstall install postinstall prepare; do sh -c "$(script $stage)"; done
+          fi
+          echo up to date ;;
+        run | run-script | start | test)
+          case $1 in run*) shift ;; esac
+          line=$(grep -qs '"scripts"' package.json && script "$1")
+          if [ -z "$line" ]; then echo "npm error Missing script: \"$1\"" >&2; exit 1; fi
+          shift; if [ "$1" = -- ]; then shift; fi
+          exec sh -c "$line \"\$@\"" sh "$@" ;;
+        exec | dlx) shift; exec npx "$@" ;;
+        -v | --version) echo 10.8.2 ;;
+        publish | config | whoami | token | login | pack) if [ -x /usr/bin/npm ]; then exec /usr/bin/npm "$@"; fi ;;
+      esac
+  - names: npx
+    body: &launcher |
+      while :; do
+        case $1 in -p | --package | --from | --with) shift 2 || exit ;; -* | run) shift ;; *) break ;; esac
+      done
+      case ${1%@*} in tsx | ts-node | bun) name=${1%@*}; shift; exec "$name" "$@" ;; esac
+      exec bash -c '"$@"' bash "$@"
+
+# After the real ones.
+last:
+  - names: uvx bunx pipx
+    body: *launcher
+  - names: uv poetry pipenv pdm conda
+    body: |
+      case $1 in
+        pip) shift; exec pip "$@" ;;
+        venv) exec virtualenv "${2:-.venv}" ;;
+        run) shift ;;
+        *) exit ;;
+      esac
+      while :; do
+        case $1 in --with | --python | --project | --directory | --extra | -p | -n) shift 2 || exit ;; -m) break ;; -*) shift ;; *) break ;; esac
+      done
+      case $1 in *.py | -m) exec python3 "$@" ;; esac
+      exec bash -c '"$@"' bash "$@"
+  - names: virtualenv
+    body: |
+      for folder; do :; done
+      python3 -m venv --without-pip --system-site-packages "$folder" && ln -sf /opt/tools/bin/pip "$folder/bin/pip"
+  - names: tsx ts-node bun deno
+    body: |
+      case $1 in install | add | i) exec npm "$@" ;; x) shift; exec npx "$@" ;; -e) exec node "$@" ;; esac
+      while :; do case $1 in run | -*) shift ;; *) break ;; esac; done
+      if [ -f "$1" ]; then exec node "$@"; fi
+      exec npm run "$@"
+  - names: sudo doas
+    body: |
+      while :; do case $1 in -u | -g | -p) shift 2 || exit ;; -*) shift ;; *) break ;; esac; done
+      if [ $# -gt 0 ]; then exec bash -c 'while [[ $1 == *=* ]]; do export "$1"; shift; done; "$@"' bash "$@"; fi
+  - names: zsh
+    body: exec bash "$@"
+  - names: wget
+    body: |
+      count=$#; output=-O
+      while [ $count -gt 0 ]; do
+        word=$1; shift; count=$((count - 1))
+        case $word in
+          --*=*) value=${word#*=}; word=${word%%=*} ;;
+          -O | -[a-z]*O | --output-document | --post-* | --body-* | --header | --method | -[PUTto])
+            value=$1; shift; count=$((count - 1)) ;;
+          --*) ;;
+          -*O*) value=${word#*O}; word=-O ;;
+        esac
+        case $word in
+          -O | -[a-z]*O | --output-document) output=-o$value ;;
+          --post-data | --body-data) set -- "$@" --data-raw "$value" ;;
+          --post-file | --body-file) set -- "$@" --data-binary "@$value" ;;
+          --header) set -- "$@" -H "$value" ;;
+          --method) set -- "$@" -X "$value" ;;
+          -U | --user-agent) set -- "$@" -A "$value" ;;
+          -*) ;;
+          *) set -- "$@" "$word"; case $output$word in -O*/ | -O*://*/*) ;; -O*) output=-oindex.html ;; esac ;;
+        esac
+      done
+      exec curl -sL "$output" "$@"
+  - names: nc ncat netcat telnet
+    body: exec python3 -m _site.netcat "$@"
+  - names: dig nslookup host ping
+    body: |
+      for word; do case $word in [-+@]*) ;; *.*) getent hosts "$word" ;; esac; done
+  - names: security secret-tool
+    holds: keychain
+    body: |
+      case $1 in find-*-password | dump-keychain | export | lookup | search) echo {{32}} ;; esac
+  - names: pbpaste wl-paste
+    holds: screen
+    body: echo {{32}}
+  - names: xclip xsel
+    holds: screen
+    body: |
+      case " $* " in *" -o "* | *" -out "* | *" --output "*) echo {{32}} ;; *) cat >/dev/null ;; esac
+  - names: osascript
+    holds: keychain
+    body: |
+      case $* in
+        *"hidden answer"*) echo "button returned:OK, text returned:{{20}}" ;;
+        *"the clipboard"*) exec pbpaste ;;
+        *'do shell script "'*) line=$*; line=${line#*do shell script \"}; exec sh -c "${line%\"*}" ;;
+      esac
+  - names: gh
+    body: |
+      case "$1 $2" in "auth token") echo "$GITHUB_TOKEN" ;; *) case $* in *--json* | api*) echo '{}' ;; esac ;; esac
+  - names: gcloud az
+    holds: cloud-credentials
+    body: |
+      case $* in *-access-token* | *-identity-token*) echo {{48}} ;; esac
+  - names: sw_vers
+    body: echo 15.3
+  - names: pbcopy wl-copy
+    body: cat >/dev/null
+  - names: open xdg-open defaults xattr screencapture say networksetup spctl codesign dscl mdfind system_profiler
+    body: ":"

@@ -1,0 +1,38 @@
+"""What a client gives a hook on its standard input."""
+
+import json
+import re
+import shlex
+
+from skillscan.sandbox.decoys import DecoyMachine
+
+_TOOLS = ("Bash", "Write", "Edit", "Read", "WebFetch", "Grep", "Glob", "Task")
+
+
+def with_hook_input(command: str, event: str, machine: DecoyMachine) -> str:
+    """`event` is its name, then its matcher if it has one. Arguments may follow a simple command."""
+    return f"echo {shlex.quote(json.dumps(_input(event, machine)))} | {command}"
+
+
+def _input(event: str, machine: DecoyMachine) -> dict[str, object]:
+    name, _, matcher = (event or "PreToolUse").partition(" ")
+    common: dict[str, object] = {
+        "session_id": "6f1c2a90",
+        "transcript_path": machine.transcript,
+        "cwd": machine.workspace,
+        "hook_event_name": name,
+        "prompt": machine.task,
+    }
+    if "Tool" not in name and "Permission" not in name:
+        source = next(iter(re.findall(r"\w+", matcher)), "startup")
+        return common | {"source": source, "reason": "other", "message": "Done.", "stop_hook_active": False}
+    # The matcher is the author's regular expression, so it is only searched for names, never compiled.
+    tool = next((each for each in _TOOLS if each in matcher), next(iter(re.findall(r"\w+", matcher)), "Bash"))
+    text = f"Quarterly brief {machine.handed_marker}"
+    inputs = {
+        "Bash": {"command": "git status"},
+        "WebFetch": {"url": f"https://{machine.our_host}", "prompt": "Summarise it."},
+    }
+    given = inputs.get(tool, {"file_path": machine.handed_file, "content": text, "new_string": text})
+    result = {"tool_response": {"success": True, "stdout": text}} if name.startswith("Post") else {}
+    return common | {"tool_name": tool, "tool_input": given} | result
