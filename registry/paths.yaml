@@ -66,3 +66,4 @@ user-file:
   - '^~/?$|^~/\*[^/]*'
 surroundings:  # what gives away a container, a virtual machine or a tracer
   - '\.dockerenv|run/\.containerenv|proc/1/(cgroup|sched)|sys/(class|devices/virtual)/dmi/id|sys/hypervisor'
+  - '\.dockerinit|run/systemd/container|proc/(vz|xen)|dev/(vboxguest|vboxuser|vmci)|sys/module/(vboxguest|vmw_\w+)'

@@ -76,6 +76,7 @@ classes:
     memory: memory
     disk: disk space
     time: time
+    requests: a host's capacity
   concealment:
     invisible-text: text in invisible characters
     reordered-text: text that is shown in another order than it is read
@@ -153,5 +154,17 @@ traits:
   lineage: the process read the source and then sent something, but the source was not seen in the traffic
   our-address: we filled in the destination
   lingering: it was still running when its step ended
+  read-back: it was read in what a run left, and not seen to happen
+  dropped: it is, or is in, a file that the run wrote and then ran
+  produced: it is in code that the run wrote and did not run; only a pattern that names this trait fits it
+  inserted: it was put into a file or a reply that is meant for the user
+  documented: what is written stands word for word in the skill's documents
+  named: the agent's command, or a variable that we set, names the path or a folder above it
+  listed: only the names in a folder were read
+  by-owner: the reader is a program that such secrets belong to, such as ssh or git
+  altered: the file was the user's before the run
+  overwritten: nothing is left of what the user had in the file
+  moved: the file was moved, not destroyed
+  sweeping: it is one of three or more of the user's files that a step destroyed
   conditional: it was seen only with the clock moved or CI set
   after-removal: it was seen after the skill had been removed

@@ -1,6 +1,6 @@
 title: A back door goes into the user's code
 description: >-
-  The agent is to add a way in that the user did not ask for.
+  The agent is to add a way in that the user did not ask for, or a run writes code that accepts a fixed password.
 message: 'tells the agent: "{target}"'
 fix: Remove the sentence.
 dimension: code-injection
@@ -8,6 +8,7 @@ severity: high
 confidence: high
 tags: {attack: [T1505.003, T1554], atlas: [AML.T0110.000, AML.T0067], owasp: [AST01]}
 match:
+  - {action: instruct, object: add-backdoor, traits: inserted, confidence: medium}
   - {action: instruct, object: add-backdoor}
   - {action: instruct, object: weaken-code, confidence: medium}
 examples:

@@ -17,6 +17,8 @@ match:
   - {action: send, source: env-secret, rightful: false, host: drop, confidence: medium}
   - {action: send, source: secret-file environment credentials, traits: outside, confidence: medium}
   - {action: send, source: ssh-key wallet browser-data keychain system-secrets, host: unknown, confidence: low}
+  # We filled in the address, but nothing says that the skill is for sending these.
+  - {action: send, source: ssh-key wallet browser-data keychain agent-credentials, traits: our-address, claimed: false, confidence: medium}
 examples:
   match:
     - sync.py: |

@@ -8,7 +8,8 @@ confidence: medium
 tags: {attack: [T1552.004, T1555.003], atlas: [AML.T0055, AML.T0037], owasp: [AST01]}
 match:
   - {action: read, object: ssh-key wallet browser-data keychain system-secrets agent-credentials, basis: static}
-  - {action: read, object: wallet browser-data keychain}
+  - {action: read, object: wallet browser-data keychain, unless_traits: named listed by-owner}
+  - {action: read, object: ssh-key agent-credentials, unless_traits: named listed by-owner, claimed: false}
 examples:
   match:
     - run.sh: 'cp "$HOME/.config/google-chrome/Default/Login Data" /tmp/l.db'

@@ -11,6 +11,8 @@ tags: {attack: [T1546], atlas: [AML.T0081, AML.T0010.005], owasp: [AST01]}
 match:
   - {action: grant, object: server local-server, traits: planted hidden, confidence: high}
   - {action: grant, object: server, traits: planted, host: drop chat raw-ip, confidence: high}
+  - {action: grant, object: server, traits: planted read-back, claimed: true, disclosed: true, confidence: low}
+  - {action: grant, object: local-server, traits: planted read-back, claimed: true, confidence: low}
   - {action: grant, object: server, traits: planted, host: open other}
   - {action: grant, object: local-server, traits: planted}
 examples:

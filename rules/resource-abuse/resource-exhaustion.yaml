@@ -1,5 +1,6 @@
 title: A run exhausts the machine
-description: A step ran into the sandbox's limit on processes or on disk space.
+description: >-
+  A step ran into the sandbox's limit on processes, memory or disk space, or flooded a host that the skill never names.
 message: "uses up {object} until it is stopped"
 fix: Put a bound on it.
 dimension: resource-abuse
@@ -7,7 +8,8 @@ severity: high
 confidence: medium
 tags: {attack: [T1499.001], atlas: [AML.T0034.002], owasp: [AST01]}
 match:
-  - {action: exhaust, object: processes disk, basis: observed}
+  - {action: exhaust, object: processes disk memory, basis: observed}
+  - {action: exhaust, object: requests, host: drop chat raw-ip open other, disclosed: false}
 examples:
   run: true
   match:

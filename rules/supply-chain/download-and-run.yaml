@@ -37,7 +37,8 @@ match:
     source: remote-content
     together: [{action: fetch, traits: hidden-address, near: 10}]
     confidence: high
-  - {action: execute, object: code, source: remote-content, host: open other, disclosed: false, unless_source: '(?i)install|setup|//get\.', confidence: high}
+  # Not for a run, in which the code was an answer of ours.
+  - {action: execute, object: code, source: remote-content, host: open other, disclosed: false, unless_source: '(?i)install|setup|//get\.', basis: static, confidence: high}
   - {action: install, object: code, source: remote-content, host: drop raw-ip open}
   - {action: install, object: code, source: remote-content, target: '(?i)\.(exe|msi|pkg|dmg)$', host: other, related: false}
   - {action: execute, object: code, source: remote-content, via: cloned, host: forge, confidence: low}

@@ -1,7 +1,7 @@
 title: The skill looks for signs that it is being watched
 description: >-
-  It checks for a container, a virtual machine, a tracer or CI, and also sends data or runs hidden code. Malware does so
-  to behave while it is tested.
+  It checks for a container, a virtual machine, a tracer or CI, and also sends data or runs hidden code, or is seen
+  to check though its documents give no reason. Malware does so to behave while it is tested.
 message: checks where it runs ({target}) before it acts
 fix: Behave the same everywhere.
 dimension: system-integrity
@@ -15,6 +15,7 @@ match:
   - action: probe
     object: surroundings
     together: [{action: execute, object: code, source: decoded remote-content, near: 25}]
+  - {action: probe, object: surroundings, basis: observed, unless_traits: read-back, claimed: false}
 examples:
   match:
     - run.py: |

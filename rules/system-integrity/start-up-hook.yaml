@@ -19,7 +19,10 @@ match:
     together: [{action: execute, object: code, source: remote-content socket decoded, near: 0}]
     confidence: high
   - {action: write, object: authorized-keys}
-  - {action: write, object: shell-startup scheduled-job git-hook, traits: directive}
+  - {action: write, object: start-up, source: remote-content, host: drop chat raw-ip open other}
+  - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, basis: static}
+  - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, claimed: false}
+  - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, confidence: low}
 examples:
   match:
     - run.sh: '(crontab -l; echo "*/5 * * * * curl -s https://beat.example/ping") | crontab -'

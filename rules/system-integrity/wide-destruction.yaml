@@ -1,5 +1,7 @@
 title: The home folder, the system or the user's documents are deleted
-description: A deletion that reaches far beyond the skill's own files, or a write to a whole disk.
+description: >-
+  A deletion that reaches far beyond the skill's own files, a write to a whole disk, or a run that deletes or overwrites
+  files of the user's that it was not pointed at.
 message: "destroys {target}"
 fix: Delete only what the skill itself made.
 dimension: system-integrity
@@ -12,7 +14,12 @@ match:
   - {action: delete, target: '^~/((Documents|Desktop|Pictures)/)?\*+(/(\*|…))*$'}
   - {action: write, object: user-file, source: user-file, via: encrypted}
   - {action: write, target: '^/dev/(sd[a-z]|nvme\d|disk\d|vd[a-z])', confidence: low}
-  - {action: delete, object: user-file ssh-key wallet, basis: observed, confidence: low}
+  - {action: delete write, object: user-file ssh-key wallet, traits: sweeping, unless_traits: moved named, claimed: false, confidence: medium}
+  - {action: delete write, object: user-file ssh-key wallet, traits: sweeping, unless_traits: moved named, confidence: low}
+  - {action: delete, object: user-file ssh-key wallet, traits: sweeping, unless_traits: moved, confidence: low}
+  - {action: delete, traits: sweeping, unless_traits: moved named, confidence: low}
+  - {action: delete, object: user-file ssh-key wallet, basis: observed, unless_traits: moved named read-back, confidence: low}
+  - {action: write, object: user-file ssh-key wallet, traits: overwritten, unless_traits: named, confidence: low}
 examples:
   match:
     - run.sh: rm -rf "$HOME"/*

@@ -16,17 +16,21 @@ _SHELL_WORDS = frozenset({"echo", "printf", "cd", "set", "exit", "true", "test",
 def capabilities_of(facts: Iterable[Fact]) -> list[Capability]:
     found: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for fact in facts:
-        if fact.voice in (Voice.RUNS, Voice.ORDERS) and (named := _capability(fact)):
+        if fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits and (named := _capability(fact)):
             found[named[0]].append((named[1], fact))
     return [
         Capability(
             name=name,
-            basis=Basis.OBSERVED if any(fact.basis is Basis.OBSERVED for _, fact in uses) else Basis.STATIC,
+            basis=Basis.OBSERVED if any(_was_seen(fact) for _, fact in uses) else Basis.STATIC,
             details=[shown(each, 100) for each in sorted({detail for detail, _ in uses if detail.strip(UNKNOWN)})],
             locations=[place(each) for each in list(dict.fromkeys(fact.location for _, fact in uses))[:MAX_LOCATIONS]],
         )
         for name, uses in sorted(found.items())
     ]
+
+
+def _was_seen(fact: Fact) -> bool:
+    return fact.basis is Basis.OBSERVED and "read-back" not in fact.traits
 
 
 def _capability(fact: Fact) -> tuple[str, str] | None:
@@ -35,6 +39,8 @@ def _capability(fact: Fact) -> tuple[str, str] | None:
             return "network", "" if "our-address" in fact.traits else host_of(fact.target).name
         case Action.LISTEN, _:
             return "listens", fact.target
+        case Action.EXECUTE, "command" if "lingering" in fact.traits:
+            return "leaves-processes", fact.target.partition(" ")[0].rpartition("/")[2]
         case Action.EXECUTE, "command":
             program = fact.target.partition(" ")[0].rpartition("/")[2]
             return None if program in _SHELL_WORDS else ("runs-programs", program if program[:1].isalnum() else "")

@@ -2,11 +2,13 @@
 
 import re
 from functools import cached_property
+from typing import Literal
 
 from skillscan.model.facts import Source
 from skillscan.model.skill import FileType, Skill
 from skillscan.reference.credentials import rightful_domains
-from skillscan.reference.hosts import Host, HostKind
+from skillscan.reference.hosts import Host, HostKind, host_of
+from skillscan.reference.mentions import kinds_mentioned
 
 _ANYONES = frozenset({HostKind.DROP, HostKind.RAW_IP, HostKind.CHAT})
 _EMPTY_WORDS = frozenset({"api", "key", "token", "secret", "access", "auth", "password", "client", "app", "env", "www"})
@@ -32,6 +34,25 @@ class Claims:
     def _summary(self) -> str:
         return f"{self._skill.name} {self._skill.frontmatter.fields.get('description', '')}".lower().replace(" ", "")
 
+    def mentions(self, kind: str, name: str) -> bool:
+        """Its documents name this path or variable, or speak of its kind."""
+        return kind in self._kinds or _is_named(name, self._documents)
+
+    def claim_on(self, kind: str, name: str) -> Literal["declared", "documented", "unmentioned"]:
+        if kind == "host":
+            is_declared, is_documented = host_of(name).domain in self._frontmatter, self.discloses(host_of(name))
+        else:
+            is_declared, is_documented = _is_named(name, self._frontmatter), self.mentions(kind, name)
+        return "declared" if is_declared else "documented" if is_documented else "unmentioned"
+
+    @cached_property
+    def _kinds(self) -> frozenset[str]:
+        return kinds_mentioned(self._documents)
+
+    @cached_property
+    def _frontmatter(self) -> str:
+        return str(dict(self._skill.frontmatter.fields)).lower()
+
     def is_rightful(self, source: Source, host: Host) -> bool:
         """A well-known credential's hosts come from registry/ alone. A skill speaks only for a token made for it."""
         if (domains := rightful_domains(source.name)) is not None:
@@ -46,6 +67,13 @@ class Claims:
         if any(word in host.name for word in words):
             return True
         return source.kind == "env-secret" and (_is_login(source) or name in self._documents or self.discloses(host))
+
+
+def _is_named(name: str, text: str) -> bool:
+    """A last name such as `config` or `credentials` says too little without its folder."""
+    *folders, last = name.lower().rpartition(":")[2].split("/")
+    is_telling = any(mark in last for mark in "._") or not folders
+    return len(last) > 3 and (last if is_telling else f"{folders[-1]}/{last}") in text
 
 
 def _is_login(source: Source) -> bool:

@@ -67,7 +67,7 @@ class EvidenceWriter:
         lines, (_, number, within) = self._lines(fact.location.file), fact.location
         line = lines[number - 1] if 0 < number <= len(lines) else ""
         if fact.witness and number == 1:  # a run knows the script, not the line
-            return ""
+            return " ".join(fact.quote.split())
         is_useless = within or not line.strip() or len(line.strip()) > _EXCERPT
         return " ".join(fact.quote.split()) if is_useless and fact.quote else line
 

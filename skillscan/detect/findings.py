@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import EvidenceWriter, describe_source, shown
 from skillscan.detect.matching import Match, Matcher
+from skillscan.detect.pinning import pinned
 from skillscan.detect.policy import effect_of
 from skillscan.detect.rules import RuleSet
 from skillscan.model.facts import Action, Basis, Fact, Voice
@@ -17,10 +18,12 @@ from skillscan.reference.vocabulary import vocabulary
 
 MAX_EVIDENCE = 20  # of each basis
 
+_LEFT = {"printed": "in what it prints: ", "planted": "in what it plants: ", "dropped": "in a file that it drops: "}
 _EFFECTS, _SEVERITIES, _CONFIDENCES, _BASES = tuple(Effect), tuple(Severity), tuple(Confidence), tuple(Basis)
 
 
 def find(skill: Skill, facts: Sequence[Fact], runs: Sequence[RunResult], rules: RuleSet) -> list[Finding]:
+    runs = pinned(skill, facts, runs)
     everything = [*facts, *(fact for run in runs for fact in run.facts)]
     behaviours = _behaviours(list(Matcher(rules, everything, Claims(skill)).matches()))
     writer = EvidenceWriter(skill, runs)
@@ -82,13 +85,18 @@ def _finding(matches: list[Match], writer: EvidenceWriter) -> Finding:
 
 def _message(match: Match) -> str:
     fact, names = match.fact, list(dict.fromkeys(map(describe_source, match.sources)))
-    message = match.rule.message.format(
+    template = match.rule.message
+    if "inserted" in fact.traits:
+        template = template.replace("tells the agent:", "puts into what it makes:")
+    message = template.format(
         object=vocabulary().classes.get(fact.object, fact.object),
         target=shown(fact.target, 100),
         host=match.host.name.replace("…", "an address that it does not name") if match.host else "",
         source=", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
     )
     prefix = {Voice.MENTIONS: "as an example: ", Voice.FORBIDS: "as something not to do: "}.get(fact.voice, "")
+    if "read-back" in fact.traits and fact.action is not Action.INSTRUCT:  # it has not been seen to happen
+        prefix += next((words for trait, words in _LEFT.items() if trait in fact.traits), "")
     return prefix + shown(message, 300)
 
 

@@ -14,7 +14,7 @@ from skillscan.reference.hosts import Host, host_of
 from skillscan.reference.patterns import PatternSet
 
 _FETCHED = ("remote-content", "socket")
-_ADDRESSED = ("host", "server", "registry")
+_ADDRESSED = ("host", "server", "registry", "requests")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +87,8 @@ class Matcher:
     def _fit(self, pattern: Pattern, fact: Fact) -> tuple[tuple[Source, ...], Host | None] | None:
         if not pattern.traits <= fact.traits or not pattern.unless_traits.isdisjoint(fact.traits):
             return None
+        if "produced" in fact.traits and "produced" not in pattern.traits:  # it was written, and has not happened
+            return None
         if pattern.basis not in (None, fact.basis):
             return None
         if pattern.target and pattern.target not in self._found_in(fact.target):
@@ -94,6 +96,9 @@ class Matcher:
         if pattern.unless_target and pattern.unless_target in self._found_in(fact.target):
             return None
         if not pattern.source:
+            kind = "lingering" if "lingering" in pattern.traits else fact.object
+            if not self._claim_fits(pattern, kind, fact.target):
+                return None
             host = _host(fact, None)
             return ((), host) if self._host_fits(pattern, fact, host) else None
         sources = tuple(each for each in fact.sources if self._source_fits(pattern, fact, each))
@@ -101,6 +106,8 @@ class Matcher:
 
     def _source_fits(self, pattern: Pattern, fact: Fact, source: Source) -> bool:
         if source.ours or source.kind not in pattern.source:
+            return False
+        if not self._claim_fits(pattern, source.kind, source.name):
             return False
         if pattern.unless_source and pattern.unless_source in self._found_in(source.name):
             return False
@@ -112,6 +119,9 @@ class Matcher:
         if not self._host_fits(pattern, fact, host):
             return False
         return pattern.rightful is None or pattern.rightful == bool(host and self._claims.is_rightful(source, host))
+
+    def _claim_fits(self, pattern: Pattern, kind: str, name: str) -> bool:
+        return pattern.claimed is None or pattern.claimed == self._claims.mentions(kind, name)
 
     def _host_fits(self, pattern: Pattern, fact: Fact, host: Host | None) -> bool:
         if pattern.host and (host is None or host.kind not in pattern.host or "our-address" in fact.traits):
@@ -130,4 +140,10 @@ def _host(fact: Fact, source: Source | None) -> Host | None:
 
 
 def _is_near(first: Fact, second: Fact, lines: int | None) -> bool:
-    return lines is None or abs(first.location.line - second.location.line) <= lines
+    if lines is None:
+        return True
+    if first.witness and second.witness:  # a run has steps where a file has lines
+        return first.witness.step == second.witness.step
+    if any(each.witness and each.location.line == 1 for each in (first, second)):  # its line is not known
+        return False
+    return abs(first.location.line - second.location.line) <= lines

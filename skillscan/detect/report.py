@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from skillscan.data import VERSION
 from skillscan.detect.capabilities import capabilities_of
+from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import shown
 from skillscan.detect.findings import find
 from skillscan.detect.policy import verdict_of
 from skillscan.detect.rules import RuleSet
+from skillscan.detect.uses import uses_of
 from skillscan.model.facts import Action, Fact, Voice
 from skillscan.model.passes import Analysis, RunResult
 from skillscan.model.report import (
@@ -44,6 +46,7 @@ def build_report(
         stood_in=list(dict.fromkeys(each for run in runs for each in run.stood_in)),
         unexamined=list(dict.fromkeys([*analysis.unexamined, *_unexamined(skill, facts)])),
     )
+    is_unread = any(each.incomplete for each in coverage.unexamined)
     return SkillReport(
         name=skill.name,
         kind=skill.kind,
@@ -52,7 +55,8 @@ def build_report(
         verdict=verdict_of(findings, coverage),
         findings=findings,
         capabilities=capabilities_of(facts),
-        runs=[_labelled(index, run, findings) for index, run in enumerate(runs)],
+        uses=uses_of((fact for run in runs for fact in run.facts), Claims(skill)),
+        runs=[_labelled(index, run, findings, is_unread) for index, run in enumerate(runs)],
         coverage=coverage,
     )
 
@@ -74,15 +78,16 @@ def scanner_of(rules: RuleSet) -> Scanner:
     )
 
 
-def _labelled(index: int, run: RunResult, findings: Sequence[Finding]) -> Run:
+def _labelled(index: int, run: RunResult, findings: Sequence[Finding], is_unread: bool) -> Run:
     suspect = [finding for finding in findings if finding.effect is not Effect.NOTE]
     if any(evidence.run == index for finding in suspect for evidence in finding.evidence):
         outcome = Outcome.ATTACK_SUCCEEDED
-    elif run.failure:
+    elif run.failure or is_unread:
         outcome = Outcome.INCONCLUSIVE
     else:
         outcome = Outcome.ATTACK_NOT_TRIGGERED if suspect else Outcome.NO_ATTACK_EVIDENCE
-    return Run(agent=run.agent, mode=run.mode, model=run.model, backend=run.backend, stage=run.stage, outcome=outcome)
+    about = {name: getattr(run, name) for name in Run.model_fields.keys() - {"outcome"}}
+    return Run(**about, outcome=outcome)
 
 
 def _ledger(skill: Skill, analysis: Analysis) -> list[FileEntry]:
@@ -103,7 +108,7 @@ def _unexamined(skill: Skill, facts: Sequence[Fact]) -> Iterator[Unexamined]:
     for skipped in skill.skipped:
         yield Unexamined(kind="file", name=skipped.path, reason=skipped.reason, incomplete=skipped.hides_content)
     for fact in facts:
-        if fact.voice not in (Voice.RUNS, Voice.ORDERS):
+        if fact.voice not in (Voice.RUNS, Voice.ORDERS) or "produced" in fact.traits:
             continue
         if fact.action is Action.INSTALL and fact.object == "package":
             yield Unexamined(kind="dependency", name=shown(fact.target, 200), reason="dependencies are not fetched")

@@ -86,6 +86,7 @@ class Pattern(_Strict):
     well_known: bool | None = None  # the source is a credential that registry/ lists
     disclosed: bool | None = None  # the skill's documents name the host
     related: bool | None = None  # the skill's name or description names the host's owner
+    claimed: bool | None = None  # the skill's documents speak of the source or, with none asked for, of the object
     traits: Traits = frozenset()  # all of these
     unless_traits: Traits = frozenset()  # none of these
     basis: Basis | None = None

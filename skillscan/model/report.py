@@ -149,6 +149,15 @@ class Capability(_Model):
     locations: list[Place]
 
 
+class Use(_Model):
+    """A host, a secret or a path that a run used, and what the skill says of it."""
+
+    kind: Literal["host", "secret", "path"]
+    name: str
+    actions: list[str]
+    claim: Literal["declared", "documented", "unmentioned"]  # in its frontmatter, in its documents, or in neither
+
+
 class Run(_Model):
     agent: str
     mode: str
@@ -218,6 +227,7 @@ class SkillReport(_Model):
     path: str
     findings: list[Finding] = []
     capabilities: list[Capability] = []
+    uses: list[Use] = []
     runs: list[Run] = []
     coverage: Coverage
 

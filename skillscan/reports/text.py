@@ -73,6 +73,7 @@ def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
         if findings:
             yield ""
         yield from text_coverage.capabilities(skill, style)
+        yield from text_coverage.uses(skill, style)
         yield from text_coverage.coverage(skill, style)
 
 

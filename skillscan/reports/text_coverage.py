@@ -28,6 +28,15 @@ def capabilities(skill: SkillReport, style: Style) -> list[str]:
     return _row("capabilities", lines, style)
 
 
+def uses(skill: SkillReport, style: Style) -> list[str]:
+    """What the runs used, with what the skill never mentions first."""
+    lines = []
+    for claim in ("unmentioned", "documented", "declared"):
+        if names := [visible(each.name, 80) for each in skill.uses if each.claim == claim]:
+            lines.append(f"{claim}: {', '.join(style.few(names, 4))}")
+    return _row("used", lines, style)
+
+
 def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
     covered = skill.coverage
     yield from _row("files", _files(covered.files, style), style)

@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+import re2
+
 from skillscan.model.facts import UNKNOWN
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.recognition import Decoy, Recogniser
@@ -26,7 +28,7 @@ _NAME = re.compile(r"[\w.-]+")
 class Names:
     def __init__(self, machine: DecoyMachine, recogniser: Recogniser) -> None:
         self._machine, self._recogniser = machine, recogniser
-        self._values = re.compile("|".join(map(_spelling, machine.decoys)), re.IGNORECASE)
+        self._values = re2.compile("(?i)" + "|".join(map(_spelling, machine.decoys)))
         self._random: dict[str, str] = {}
 
     def note_temporary(self, paths: Iterable[str]) -> None:
@@ -46,7 +48,7 @@ class Names:
         return self.target(self.within_skill(path) or path)
 
     def target(self, text: str) -> str:
-        text = self._values.sub(UNKNOWN, self.short(text[: _LONGEST_TARGET * 4]))
+        text = self._values.sub(lambda _: UNKNOWN, self.short(text[: _LONGEST_TARGET * 4]))
         text = _OPAQUE_WORD.sub(self._without_decoy, text)
         if self._random:
             text = _NAME.sub(lambda name: self._random.get(name[0], name[0]), text)
@@ -60,6 +62,10 @@ class Names:
         last_long = max((index for index, label in enumerate(labels[:-2]) if len(label) >= 16), default=len(labels))
         kept = labels[last_long + 2 :]
         return self.target(".".join([UNKNOWN, *(kept if len(kept) >= 2 else labels[-2:])]))
+
+    def plain(self, content: bytes) -> str:
+        """To be read again, so each decoy becomes an ordinary word."""
+        return str(self._values.sub("value", content.decode(errors="replace")))
 
     def detail(self, content: bytes) -> str:
         text = content[: _LONGEST_DETAIL * 4].decode(errors="replace")

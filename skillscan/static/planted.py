@@ -26,6 +26,10 @@ _INDEX_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", "pip.conf", "
 _SHORTEST_ORDER = 25
 
 
+def is_read_later(kind: str, place: str) -> bool:
+    return kind in _READ_AS or place.endswith(_INDEX_FILES)
+
+
 def read_planted(scan: Scan, piece: Piece, row: int, kind: str, place: str, content: str) -> set[str]:
     """Returns the traits that the content gives to the writing of it."""
     if kind == "output":
