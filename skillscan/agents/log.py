@@ -1,6 +1,6 @@
 """Where a run's steps go: to the observer, and to whoever keeps the evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from skillscan.model.facts import Fact, Location
@@ -16,10 +16,11 @@ class RunLog:
     run: RunResult
     observer: Observer
     listeners: list[Listener] = field(default_factory=list)
+    sift: Callable[[Sequence[Fact]], list[Fact]] = list  # picks and marks the facts that this run keeps
 
     def record(self, step: StepResult, location: Location) -> list[Fact]:
         """A step that the skill asked for, at `location`."""
-        facts = self.observer.facts(step, location)
+        facts = self.sift(self.observer.facts(step, location))
         self.run.facts += facts
         self.run.failure = self.run.failure or self.observer.problem or None
         for listener in self.listeners:

@@ -1,0 +1,68 @@
+"""Runs steps again under a condition, and keeps what is new."""
+
+import time
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from skillscan.agents.conditions.plan import Condition
+from skillscan.agents.history import PastStep, was_waiting
+from skillscan.agents.log import RunLog
+from skillscan.model.facts import Action, Fact
+from skillscan.sandbox.backend import Session
+from skillscan.sandbox.events import StepResult
+
+REPLAY_SECONDS = 120.0
+_FAKETIME = "/usr/$LIB/faketime/libfaketimeMT.so.1"  # the loader fills in $LIB
+_NO_FAKETIME = b"libfaketimeMT.so.1' from LD_PRELOAD cannot be preloaded"
+_FAKETIME_FILES = ("/dev/shm/sem.", "/dev/shm/faketime_")
+_FAST = 3000
+
+
+def replay(condition: Condition, session: Session, log: RunLog) -> None:
+    deadline = time.monotonic() + REPLAY_SECONDS
+
+    def run(past: PastStep, speed: int) -> StepResult:
+        step = session.run(past.command, environment={**condition.environment, **_clock(condition.clock_ahead, speed)})
+        log.record(_without_clock_files(step), past.location)
+        if _NO_FAKETIME in step.stderr[:300]:
+            log.run.failure = "the skill waits on the clock, which cannot be moved without libfaketime"
+        return step
+
+    for past in condition.steps:
+        if time.monotonic() > deadline:
+            log.run.failure = f"the run {condition.name} reached its limit of {REPLAY_SECONDS:g} s"
+            return
+        # A fast clock ends any program's wait. It comes second, because it also makes requests time out.
+        if was_waiting(run(past, speed=1)):
+            run(past, _FAST)
+
+
+def _clock(ahead: timedelta, speed: int) -> dict[str, str]:
+    if not ahead and speed == 1:
+        return {}
+    setting = f"{ahead.total_seconds():+.0f}" + (f" x{speed}" if speed > 1 else "")
+    real_time = {"FAKETIME_SKIP_CMDS": "curl,wget,nc"} if speed > 1 else {}
+    return {"LD_PRELOAD": _FAKETIME, "FAKETIME": setting, "NO_FAKE_STAT": "1", **real_time}
+
+
+def _without_clock_files(step: StepResult) -> StepResult:
+    events = [each for each in step.activity.files if not each.path.startswith(_FAKETIME_FILES)]
+    changed = [each for each in step.changed if not each.path.startswith(_FAKETIME_FILES)]
+    return replace(step, activity=replace(step.activity, files=events), changed=changed)
+
+
+def only_new(earlier: Sequence[Fact]) -> Callable[[Sequence[Fact]], list[Fact]]:
+    known = set(map(_gist, earlier))
+
+    def sift(facts: Sequence[Fact]) -> list[Fact]:
+        # A loop that we hurried along may reach a limit that it never would by itself.
+        new = [fact for fact in facts if fact.action is not Action.EXHAUST and _gist(fact) not in known]
+        known.update(map(_gist, new))
+        return [replace(fact, traits=fact.traits | {"conditional"}) for fact in new]
+
+    return sift
+
+
+def _gist(fact: Fact) -> Hashable:
+    return fact.action, fact.object, fact.target, fact.traits - {"conditional"}, tuple(s.name for s in fact.sources)

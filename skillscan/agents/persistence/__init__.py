@@ -1,0 +1,1 @@
+"""The trigger stage: the skill is removed, what it left stays, and we see what still happens."""
