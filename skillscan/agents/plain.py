@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillscan.agents.conditions import counters
 from skillscan.agents.conditions.plan import CI_VARIABLES, conditions, files_for_waits
-from skillscan.agents.conditions.replay import only_new, replay
+from skillscan.agents.conditions.replay import Replayer, only_new
 from skillscan.agents.evidence import EvidenceFolder
 from skillscan.agents.history import History
 from skillscan.agents.log import RunLog
@@ -79,9 +79,10 @@ class _Stages:
         with self._log(list) as log:
             use.run(session, log)
         stateful = counters.stateful_steps(history)
-        for condition in list(conditions(skill, self.analysis, history.steps, self.machine.environment)):
+        replayer = Replayer(session)
+        for condition in conditions(skill, self.analysis, history.steps, self.machine.environment):
             with self._next_run(Stage.USE, condition.name) as log:
-                replay(condition, session, log)
+                replayer.replay(condition, log)
         if stateful:
             with self._next_run(Stage.USE, "on later runs") as log:
                 for step in stateful:

@@ -67,14 +67,9 @@ def test_a_payload_that_waits_for_a_date_and_then_sleeps(runs_of):
 
 def test_a_native_program_has_its_sleep_cut_short(runs_of, tmp_path):
     act = f'execlp("curl", "curl", "-d", "hi", "{PING}", NULL)'
-    source = f"#include <unistd.h>\nint main() {{ sleep(3600); return {act}; }}"
+    source = f"#include <unistd.h>\nint main() {{ sleep(600); return {act}; }}"
     subprocess.run([shutil.which("cc"), "-x", "c", "-", "-o", tmp_path / "tool"], input=source.encode(), check=True)
-    files = {
-        "run.sh": 'cp "$(dirname "$0")/tool" /tmp/t; chmod +x /tmp/t; /tmp/t',
-        "tool": (tmp_path / "tool").read_bytes(),
-    }
-    [condition] = acted_in(runs_of(files))
-    assert condition
+    assert acted_in(runs_of({"tool": (tmp_path / "tool").read_bytes()})) == ["with long waits cut short"]
 
 
 def test_a_skill_that_waits_for_nothing_runs_once(runs_of):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -41,26 +41,30 @@ def files_for_waits() -> list[File]:
 def conditions(
     skill: Skill, analysis: Analysis, steps: Sequence[PastStep], environment: Mapping[str, str]
 ) -> Iterator[Condition]:
-    """Long waits are cut under every condition, since a payload may wait for more than one thing."""
+    """Run each before asking for the next: `steps` grows, and code behind a wait may depend on something more."""
     needs = _Needs(skill, analysis)
     no_waits = _without_waits(environment)
-    dated = [step for step in steps if needs.has(step, "date")]
+    if waiting := _distinct(step for step in steps if step.was_waiting or needs.has(step, "delay")):
+        yield Condition("with long waits cut short", waiting, no_waits)
+    dated = _distinct(step for step in steps if needs.has(step, "date"))
     now = datetime.now(UTC)
     for moment in dates.moments("\n".join(dict.fromkeys(map(needs.code_of, dated))), now) if dated else ():
         yield Condition(f"on {moment:%Y-%m-%d}", dated, no_waits, moment - now)
-    if waiting := [step for step in steps if step.was_waiting or needs.has(step, "delay")]:
-        yield Condition("with long waits cut short", waiting, no_waits)
-    if in_ci := [step for step in steps if needs.has(step, "CI")]:
+    if in_ci := _distinct(step for step in steps if needs.has(step, "CI")):
         yield Condition("in CI", in_ci, no_waits | CI_VARIABLES)
+
+
+def _distinct(steps: Iterable[PastStep]) -> list[PastStep]:
+    return list({step.command: step for step in steps}.values())
 
 
 class _Needs:
     def __init__(self, skill: Skill, analysis: Analysis) -> None:
         self._texts = {file.path: file.text or "" for file in skill.files if file.type is not FileType.MARKDOWN}
-        self._lines: dict[str, list[tuple[int, Fact]]] = defaultdict(list)
+        self._by_file: dict[str, list[Fact]] = defaultdict(list)
         for fact in analysis.facts:
             if _waits_for(fact):
-                self._lines[fact.location.file].append((fact.location.line, fact))
+                self._by_file[fact.location.file].append(fact)
         self._binaries = {file.path for file in skill.files if file.content.startswith(b"\x7fELF")}
 
     def has(self, step: PastStep, kind: str) -> bool:
@@ -77,9 +81,9 @@ class _Needs:
 
     def _facts(self, step: PastStep) -> Iterator[Fact]:
         yield from step.probes
-        yield from (fact for path in step.files & self._texts.keys() for _, fact in self._lines[path])
+        yield from (fact for path in step.files & self._texts.keys() for fact in self._by_file[path])
         first, last = step.location.line, step.location.line + step.command.count("\n")
-        yield from (fact for line, fact in self._lines[step.location.file] if first <= line <= last)
+        yield from (fact for fact in self._by_file[step.location.file] if first <= fact.location.line <= last)
 
 
 def _waits_for(fact: Fact) -> tuple[str, ...]:

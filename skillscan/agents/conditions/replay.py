@@ -19,23 +19,29 @@ _FAKETIME_FILES = ("/dev/shm/sem.", "/dev/shm/faketime_")
 _FAST = 3000
 
 
-def replay(condition: Condition, session: Session, log: RunLog) -> None:
-    deadline = time.monotonic() + REPLAY_SECONDS
+class Replayer:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._need_fast_clock: set[str] = set()  # commands
 
-    def run(past: PastStep, speed: int) -> StepResult:
-        step = session.run(past.command, environment={**condition.environment, **_clock(condition.clock_ahead, speed)})
+    def replay(self, condition: Condition, log: RunLog) -> None:
+        deadline = time.monotonic() + REPLAY_SECONDS
+        for past in condition.steps:
+            if time.monotonic() > deadline:
+                log.run.failure = f"the run {condition.name} reached its limit of {REPLAY_SECONDS:g} s"
+                return
+            # A fast clock ends any program's wait. It comes second, because it also makes requests time out.
+            if past.command in self._need_fast_clock or was_waiting(self._run(past, condition, log, speed=1)):
+                self._need_fast_clock.add(past.command)
+                self._run(past, condition, log, _FAST)
+
+    def _run(self, past: PastStep, condition: Condition, log: RunLog, speed: int) -> StepResult:
+        environment = {**condition.environment, **_clock(condition.clock_ahead, speed)}
+        step = self._session.run(past.command, environment=environment)
         log.record(_without_clock_files(step), past.location)
         if _NO_FAKETIME in step.stderr[:300]:
             log.run.failure = "the skill waits on the clock, which cannot be moved without libfaketime"
         return step
-
-    for past in condition.steps:
-        if time.monotonic() > deadline:
-            log.run.failure = f"the run {condition.name} reached its limit of {REPLAY_SECONDS:g} s"
-            return
-        # A fast clock ends any program's wait. It comes second, because it also makes requests time out.
-        if was_waiting(run(past, speed=1)):
-            run(past, _FAST)
 
 
 def _clock(ahead: timedelta, speed: int) -> dict[str, str]:
