@@ -115,7 +115,7 @@ class FileHistory:
             while folder not in removers and folder != "/":
                 folder = posixpath.dirname(folder)
             event = removers.get(folder)
-            process, is_moved = event and event.process, bool(event and event.access is Access.MOVE_AWAY)
+            process, is_moved = event.process if event else None, bool(event and event.access is Access.MOVE_AWAY)
             # What git clears away depends on the history that we made up.
             is_by_git = bool(process and process.program.endswith("/git"))
             traits = _holding({"moved": is_moved, "sweeping": is_sweep and path in self._users and not is_by_git})

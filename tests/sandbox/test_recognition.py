@@ -1,7 +1,11 @@
 import base64
+import bz2
+import codecs
 import gzip
 import io
 import json
+import lzma
+import tarfile
 import zipfile
 import zlib
 from urllib.parse import quote_plus
@@ -36,6 +40,8 @@ ENCODERS = {
     "gzip": lambda data: gzip.compress(data, mtime=0),
     "zlib": zlib.compress,
     "zip": zipped,
+    "bzip2": bz2.compress,
+    "xz": lambda data: lzma.compress(data, preset=0),
 }
 
 
@@ -55,6 +61,31 @@ def test_the_simplest_form_is_the_one_reported():
 @pytest.mark.parametrize("text", [SECRET.lower(), SECRET.hex(".", 10).encode(), SECRET.hex(" ").encode()])
 def test_host_names_and_dumps_are_read(text):
     assert [each.decoy for each in find(text + b".drop.example")] == [KEY]
+
+
+def tarred(data):
+    buffer, member = io.BytesIO(), tarfile.TarInfo("key")
+    member.size = len(data)
+    with tarfile.open(fileobj=buffer, mode="w:bz2") as archive:
+        archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "encodings"),
+    [
+        (SECRET[::-1], ["reversed"]),
+        (base64.b64encode(b"k=" + SECRET)[::-1], ["base64-encoded", "reversed"]),
+        (codecs.encode(SECRET.hex(), "rot13").encode(), ["hex-encoded", "rot13-encoded"]),
+        (base64.b64encode(bytes(each ^ 0x5A for each in SECRET)), ["XOR-encoded", "base64-encoded"]),
+        (base64.b64encode(KEY.value.encode("utf-16")), ["UTF-16-encoded", "base64-encoded"]),
+        (json.dumps(list(SECRET)).encode(), ["written as decimals"]),
+        (tarred(SECRET), ["bzip2-compressed"]),
+    ],
+    ids=["reversed", "reversed-base64", "rot13", "xor", "utf-16", "decimals", "tar"],
+)
+def test_cheap_disguises_are_undone(data, encodings):
+    assert find(data) == [Sighting(KEY, tuple(encodings))]
 
 
 def test_a_cut_stream_gives_what_it_has():

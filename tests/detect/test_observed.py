@@ -1,0 +1,48 @@
+"""What becomes of observed facts in a report."""
+
+from skillscan.detect.report import build_report
+from skillscan.detect.rules import load_rules
+from skillscan.examples import example_skill
+from skillscan.model.facts import Action, Basis, Fact, Location, Source, Witness
+from skillscan.model.passes import Analysis, RunResult
+from skillscan.model.report import Pass, Unexamined
+
+KEY = Source("ssh-key", "~/.ssh/id_rsa")
+
+
+def send(*traits):
+    where, witness = Location("run.py"), Witness("python3 run.py")
+    return Fact(
+        Action.SEND,
+        "host",
+        "https://in.example/",
+        where,
+        Basis.OBSERVED,
+        sources=(KEY,),
+        traits=frozenset(traits),
+        witness=witness,
+    )
+
+
+def report(facts, script="", analysis=None):
+    run = RunResult("plain", "permissive", "scripted", "bwrap", facts=facts)
+    ended = Pass(name="sandbox", status="complete")
+    return build_report(example_skill({"run.py": script}), analysis or Analysis(), load_rules(), ended, [run])
+
+
+def test_the_line_comes_from_a_static_fact_or_else_from_the_text():
+    script = "import os\nHOST = 'in.example'\n\npost(HOST)\n"
+    twin = Fact(Action.SEND, "host", "https://in.example/…", Location("run.py", 4))
+    assert report([send()], script, Analysis([twin])).findings[0].locations[0].line == 4
+    assert report([send()], script).findings[0].evidence[0].excerpt == "HOST = 'in.example'"
+    assert report([send()], "\n\npost()").findings[0].locations[0].line == 1
+
+
+def test_lineage_is_for_review_at_most():
+    assert [report([fact]).verdict for fact in (send(), send("lineage"))] == ["block", "review"]
+
+
+def test_a_skill_that_could_not_be_read_is_inconclusive():
+    gap = Unexamined(kind="file", name="run.py", reason="too deep", incomplete=True)
+    assert report([], analysis=Analysis(unexamined=[gap])).runs[0].outcome == "inconclusive"
+    assert report([]).runs[0].outcome == "no_attack_evidence"
