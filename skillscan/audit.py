@@ -1,11 +1,13 @@
 """The pipeline: snapshot, static pass, sandbox run, rules, verdict."""
 
 import os
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillscan.detect.report import build_report, cut_short, scanner_of
 from skillscan.detect.rules import RuleSet, load_rules
@@ -19,10 +21,14 @@ from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
 from skillscan.workers import Progress, run_in_workers
 
+if TYPE_CHECKING:
+    from skillscan.sandbox import Sandbox
+
 STATIC_SECONDS = 300
 SANDBOX_SECONDS = 900  # a backstop: the sandbox has shorter limits of its own
 
 StrPath = str | os.PathLike[str]
+OpenSandbox = Callable[[], "Sandbox"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,7 @@ class Options:
     sandbox: str = "auto"
     jobs: int | None = None
     rules: tuple[Path, ...] = ()  # folders of the caller's own rules
+    evidence: Path | None = None
 
 
 def audit(
@@ -39,14 +46,16 @@ def audit(
     sandbox: str = "auto",
     jobs: int | None = None,
     rules: StrPath | Sequence[StrPath] = (),
+    evidence: StrPath | None = None,
 ) -> Report:
     """Audits every skill in the targets: folders, SKILL.md files, plugins or archives.
 
-    `rules` is a folder, or several, of rules to apply beside the shipped ones. Raises `UsageError` if one of those is
-    broken, or a target holds nothing to audit. Any other trouble is in the report, as `incomplete`.
+    `rules` is a folder, or several, of rules to apply beside the shipped ones. `evidence` is a folder in which to keep
+    each run's timeline, traffic and file changes. Raises `UsageError` if an argument is wrong, or a target holds
+    nothing to audit. Any other trouble is in the report, as `incomplete`.
     """
     folders = [rules] if isinstance(rules, str | os.PathLike) else rules
-    options = Options(static_only, sandbox, jobs, tuple(map(Path, folders)))
+    options = Options(static_only, sandbox, jobs, tuple(map(Path, folders)), Path(evidence) if evidence else None)
     skills = audit_each([os.fspath(each) for each in targets], options)
     return Report(scanner=scanner(options), skills=list(skills))
 
@@ -62,6 +71,7 @@ class AuditStream:
     candidates: list[Candidate]
     options: Options
     rules: RuleSet
+    open_sandbox: OpenSandbox | None  # None for a static audit
 
     @property
     def total(self) -> int:
@@ -69,7 +79,7 @@ class AuditStream:
 
     def __iter__(self) -> Iterator[SkillReport]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        start = partial(_auditor, self.options, self.rules)
+        start = partial(_auditor, self.options, self.rules, self.open_sandbox)
         results = run_in_workers(
             self.candidates, start, processes=self.options.jobs or cores, first_seconds=STATIC_SECONDS
         )
@@ -84,24 +94,47 @@ class AuditStream:
 def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
     if options.jobs is not None and options.jobs < 1:
         raise UsageError("jobs must be at least 1")
-    if options.sandbox not in ("auto", "bwrap"):
-        raise UsageError(f"there is no sandbox named {options.sandbox!r}; choose auto or bwrap")
+    if options.sandbox not in ("auto", "bwrap", "docker"):
+        raise UsageError(f"there is no sandbox named {options.sandbox!r}; choose auto, bwrap or docker")
     rules = load_rules(*options.rules)
-    return AuditStream(list(discover(targets)), options, rules)
+    candidates = list(discover(targets))
+    if options.evidence:
+        _make_evidence_folder(options.evidence, options.static_only)
+    if options.static_only:
+        return AuditStream(candidates, options, rules, None)
+    from skillscan.sandbox import prepare_sandbox
+
+    return AuditStream(candidates, options, rules, prepare_sandbox(options.sandbox))
+
+
+def _make_evidence_folder(folder: Path, static_only: bool) -> None:
+    if static_only:
+        raise UsageError("a static audit runs nothing, so there is no evidence to keep")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise UsageError(f"cannot keep evidence in {folder}: {error.strerror}") from error
 
 
 @contextmanager
-def _auditor(options: Options, rules: RuleSet) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
+def _auditor(
+    options: Options, rules: RuleSet, open_sandbox: OpenSandbox | None
+) -> Iterator[Callable[[Candidate], Iterator[Progress]]]:
     """Runs in a worker. The sandbox opens first, so that its recorder starts while the static pass reads."""
-    if options.static_only:
+    if open_sandbox is None:
         yield partial(_audit_one, rules, Signatures(rules.signatures), None)
         return
-    from skillscan.agents.plain import run_plain  # late: a static audit starts a tenth faster without them
-    from skillscan.sandbox import open_sandbox
+    with open_sandbox() as sandbox:
+        from skillscan.agents.plain import run_plain  # late: a static audit starts a tenth faster without it
 
-    with open_sandbox(options.sandbox) as sandbox:
         signatures = Signatures(rules.signatures)
-        yield partial(_audit_one, rules, signatures, partial(run_plain, sandbox=sandbox, signatures=signatures))
+
+        def run(skill: Skill, analysis: Analysis) -> list[RunResult]:
+            runs = run_plain(skill, analysis, sandbox, signatures, options.evidence)
+            return [replace(each, backend=sandbox.name) for each in runs]  # `auto` may have fallen back meanwhile
+
+        yield partial(_audit_one, rules, signatures, run)
 
 
 def _audit_one(

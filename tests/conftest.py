@@ -1,4 +1,10 @@
 import os
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +14,8 @@ from skillscan.detect.report import build_report
 from skillscan.detect.rules import load_rules
 from skillscan.examples import example_skill
 from skillscan.model.report import Pass
+from skillscan.sandbox import SandboxUnavailable
+from skillscan.sandbox.docker import engine, image
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
 
@@ -15,6 +23,50 @@ from skillscan.static.signatures import Signatures
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.register_profile("thorough", max_examples=5000, deadline=None)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
+
+# No test may reach this machine's own engine, or read its owner's logins.
+for _name in [name for name in os.environ if name.startswith("DOCKER_")]:
+    del os.environ[_name]
+os.environ.update(DOCKER_HOST="unix:///nonexistent/docker.sock", DOCKER_CONFIG="/nonexistent")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Count a skipped test as a failure.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"{report.longrepr[2]} (with --no-skips)"
+    return report
+
+
+@pytest.fixture(scope="session")
+def docker_engine():
+    """An engine of the tests' own, with the image built. Until the tests end, DOCKER_HOST leads to it."""
+    if os.geteuid() != 0 or not shutil.which("apt-get"):
+        pytest.skip("the tests' Docker engine needs root and Debian")
+    script = Path(__file__).parents[1] / "scripts" / "engine"
+    base = Path(subprocess.check_output([script, "prepare"], text=True).strip())
+    with (
+        tempfile.TemporaryDirectory(prefix="engine-") as folder,  # a short path, as sockets need
+        Path(folder, "log").open("w") as log,
+        subprocess.Popen([script, "run", folder], stdin=subprocess.PIPE, stdout=log, stderr=log) as process,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("DOCKER_HOST", f"unix://{folder}/docker.sock")
+        patch.setenv(image.BASE_VARIABLE, "base")
+        connection, deadline = None, time.monotonic() + 120
+        while connection is None:
+            assert process.poll() is None and time.monotonic() < deadline, Path(log.name).read_text()
+            time.sleep(0.1)
+            with suppress(SandboxUnavailable):
+                connection = engine.connect()
+        with closing(connection):
+            connection.import_image_from_file(str(base), repository="base")
+            image.build_if_missing(connection, print)
+            yield connection
 
 
 @pytest.fixture(scope="session")

@@ -90,6 +90,14 @@ def test_the_wheel_holds_all_code_and_data_and_no_samples(source, wheel):
     assert held == {str(p.relative_to(source)) for name in SHIPPED for p in (source / name).rglob("*") if p.is_file()}
 
 
+def test_the_images_pins_are_the_hosts():
+    def pins(path):
+        return {line.split()[0] for line in (ROOT / path).read_text().splitlines() if line[:1].isalnum()}
+
+    assert "://" not in (ROOT / "runtime/image/recorder.txt").read_text()
+    assert set() < pins("runtime/image/recorder.txt") <= pins("requirements/runtime.txt"), "run scripts/lock"
+
+
 @pytest.mark.parametrize("lock", ["runtime.txt", "dev.txt"])
 def test_the_pins_cover_pyproject_and_name_no_host(lock):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())

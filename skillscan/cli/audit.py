@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 @click.command(short_help="Read skills, run them in a sandbox, and give a verdict.")
 @click.argument("targets", nargs=-1, required=True, metavar="TARGET...")
 @click.option("--static-only", is_flag=True, help="Read the skills, and run nothing.")
-@click.option("--sandbox", type=click.Choice(["auto", "bwrap"]), default="auto", help="The sandbox to run in.")
+@click.option(
+    "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
+)
 @click.option("--agent", type=click.Choice(["plain"]), multiple=True, expose_value=False, help="What drives the run.")
 @rules_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
@@ -30,6 +32,12 @@ if TYPE_CHECKING:
     "--output",
     type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
     help="Write the report to this file.",
+)
+@click.option(
+    "--evidence",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Keep each run's timeline, HAR file and file changes in this folder.",
 )
 @click.option(
     "--fail-on",
@@ -46,6 +54,7 @@ def audit(
     folders: tuple[Path, ...],
     form: str,
     output: Path | None,
+    evidence: Path | None,
     fail_on: str,
     jobs: int | None,
     verbose: bool,
@@ -66,7 +75,7 @@ def audit(
 
     tally = Tally()
     try:
-        options = Options(static_only=static_only, sandbox=sandbox, jobs=jobs, rules=folders)
+        options = Options(static_only=static_only, sandbox=sandbox, jobs=jobs, rules=folders, evidence=evidence)
         _report(targets, options, form, output, verbose, tally)
         status = Status.INCOMPLETE if tally.incomplete else Status.OK
     except Exception as failure:  # noqa: BLE001 (what was found before the failure still decides the status)

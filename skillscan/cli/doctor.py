@@ -32,7 +32,7 @@ def doctor() -> None:
     width = max(len(check.name) for check in checks)
     print_lines(line for check in checks for line in _described(check, width, style))
 
-    if all(check.ok for check in checks):
+    if all(check.ok or not check.needed for check in checks):
         print_lines(["", "Ready for a full audit."])
         return
     static_works = all(check.ok for check in static)
@@ -41,7 +41,8 @@ def doctor() -> None:
 
 
 def _described(check: Check, width: int, style: Style) -> Iterator[str]:
-    mark = style.paint("pass", "ok  ") if check.ok else style.paint("block", "FAIL")
+    failed = style.paint("block", "FAIL") if check.needed else style.paint("note", "--  ")
+    mark = style.paint("pass", "ok  ") if check.ok else failed
     first, *rest = style.hang(f"{check.name:<{width}}  ", "strong", visible_lines(check.detail, most=10))
     yield f"{mark}  {first}"
     yield from (f"      {line}" for line in rest)

@@ -21,6 +21,7 @@ class Check:
     ok: bool
     detail: str
     remedy: str = ""
+    needed: bool = True  # false for a back end that another stands in for
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +38,8 @@ class Scene:
 class Session(Protocol):
     """Steps that share a home and a workspace. No process lives from one step to the next."""
 
-    def run(self, command: str, stdin: bytes = b"") -> StepResult:
-        """Runs a Bash command. Raises SandboxFailure if there is no evidence to return."""
+    def run(self, command: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None) -> StepResult:
+        """Runs a Bash command, with `environment` over the scene's. Raises SandboxFailure if there is no evidence."""
 
 
 class Sandbox(ABC):

@@ -1,4 +1,4 @@
-"""Starts one of the standalone programs, and talks to it."""
+"""One of the standalone programs as a process on this machine."""
 
 import fcntl
 import importlib.util
@@ -12,28 +12,27 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
-from skillscan.sandbox.backend import SandboxFailure
+from skillscan.sandbox.channel import Channel
 from skillscan.sandbox.standalone import wire
 from skillscan.sandbox.standalone.programs import SYSTEM_PATH
 
-Reply = TypeVar("Reply")
-
-_LONGEST_REPLY = 256 * wire.MB
-_BOOT = """import importlib, socket, sys
+# Importing makes many objects and no garbage.
+_BOOT = """import gc, importlib, socket, sys
+gc.disable()
 program, handover, *folders = sys.argv[1:]
 sys.path += folders
-importlib.import_module("standalone." + program).main(socket.socket(fileno=int(handover)))
+main = importlib.import_module("standalone." + program).main
+gc.freeze()
+gc.enable()
+main(socket.socket(fileno=int(handover)))
 """
 
 
-class Child:
-    """It gets none of our environment, and ends when its input closes, so also when we are killed."""
-
+class Child(Channel):
     def __init__(self, program: str, handover: socket.socket) -> None:
-        self._name = program
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115  closed with the child
+        super().__init__(program)
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  closed with the child
         folders = [*_library_folders(), str(Path(__file__).parent)]
         loader_path = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
         # If we were started with a standard stream closed, the socket may have its number, which the child's replaces.
@@ -43,7 +42,7 @@ class Child:
                 [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, program, str(passed), *folders],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=self._errors,
+                stderr=self._stderr,
                 pass_fds=[passed],
                 env={"PATH": SYSTEM_PATH, **loader_path},
                 cwd="/",
@@ -61,46 +60,26 @@ class Child:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def ask(self, request: object, expected: type[Reply], timeout: float) -> Reply:
-        with suppress(BrokenPipeError):  # its last words say more
-            wire.send(self._input, request)
-        return self.receive(expected, timeout)
+    def _write(self, data: bytes) -> None:
+        self._input.write(data)
+        self._input.flush()
 
-    def receive(self, expected: type[Reply], timeout: float) -> Reply:
-        try:
-            reply = wire.decode(self._read_line(time.monotonic() + timeout))
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise SandboxFailure(f"the {self._name} sent a malformed reply") from error
-        if isinstance(reply, wire.Refused):
-            raise SandboxFailure(f"the {self._name} failed: {reply.reason}")
-        if not isinstance(reply, expected):
-            raise SandboxFailure(f"the {self._name} sent an unexpected reply")
-        return reply
-
-    def _read_line(self, deadline: float) -> bytes:
-        line = bytearray()
+    def _read(self, deadline: float) -> bytes:
         with selectors.DefaultSelector() as selector:
             selector.register(self._output, selectors.EVENT_READ)
-            while not line.endswith(b"\n"):
-                if len(line) > _LONGEST_REPLY or not selector.select(deadline - time.monotonic()):
-                    raise SandboxFailure(f"the {self._name} stopped answering")
-                chunk = os.read(self._output.fileno(), wire.MB)
-                if not chunk:
-                    raise SandboxFailure(f"the {self._name} died{self._last_words()}")
-                line += chunk
-        return bytes(line)
+            if not selector.select(deadline - time.monotonic()):
+                raise TimeoutError
+        return os.read(self._output.fileno(), wire.MB)
 
-    def _last_words(self) -> str:
-        self._errors.seek(0)
-        lines = self._errors.read(wire.MB).decode(errors="replace").strip().splitlines()
-        return f": {lines[-1][:300]}" if lines else ""
+    def _errors(self) -> bytes:
+        self._stderr.seek(0)
+        return self._stderr.read(wire.MB)
 
     def close(self, patience: float = 0) -> None:
-        """With patience, it ends by itself, and all that it started is gone by the time this returns."""
         with suppress(BrokenPipeError):
             self._input.close()
         self._output.close()
-        self._errors.close()
+        self._stderr.close()
         deadline = time.monotonic() + patience
         while self.is_alive() and time.monotonic() < deadline:
             time.sleep(0.002)

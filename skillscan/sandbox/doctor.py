@@ -1,11 +1,17 @@
 """The checks behind `skillscan doctor`. Past the presence of programs, each one runs something in a real sandbox."""
 
+from contextlib import closing
+from dataclasses import replace
+
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.sandbox import host
 from skillscan.sandbox.backend import Check, SandboxFailure, Scene, Session
 from skillscan.sandbox.bwrap import BwrapSandbox
+from skillscan.sandbox.docker import engine, image
+from skillscan.sandbox.docker.sandbox import DockerSandbox
 from skillscan.sandbox.standalone import programs
 from skillscan.sandbox.standalone.wire import File
+from skillscan.sandbox.supervised import SupervisedSandbox
 
 _URL = "https://doctor.test/"
 # What skills commonly run: its package, and a command that must reach the recorder over HTTPS.
@@ -17,34 +23,62 @@ _CLIENTS = {
 
 
 def run_checks() -> list[Check]:
+    """Only the back end that an audit would pick has to pass."""
+    bwrap, docker = _check_bwrap(), _check_docker()
+    if _passed(bwrap, "bwrap sandbox"):
+        return bwrap + _spare(docker)
+    return (_spare(bwrap) if _passed(docker, "docker sandbox") else bwrap) + docker
+
+
+def _passed(checks: list[Check], name: str) -> bool:
+    return any(check.ok and check.name == name for check in checks)
+
+
+def _spare(checks: list[Check]) -> list[Check]:
+    return [replace(check, needed=False) for check in checks]
+
+
+def _check_bwrap() -> list[Check]:
     checks = [host.check_platform()]
     if checks[0].ok:
         checks += map(host.check_program, programs.PACKAGES)
     if all(check.ok for check in checks):
-        checks += _try_sandbox()
+        checks += _try_sandbox(BwrapSandbox)
     return checks
 
 
-def _try_sandbox() -> list[Check]:
+def _check_docker() -> list[Check]:
+    try:
+        with closing(engine.connect()) as connection:
+            version = connection.version()
+    except SandboxUnavailable as error:
+        return [Check("docker engine", False, error.cause, error.remedy)]
+    found = f"{version['Version']} on {version['Os']}/{version['Arch']}"
+    return [Check("docker engine", True, found), *_try_sandbox(DockerSandbox)]
+
+
+def _try_sandbox(back_end: type[SupervisedSandbox]) -> list[Check]:
+    name = f"{back_end.name} sandbox"
     scene = Scene([File("/etc/resolv.conf", b"nameserver 127.0.0.53\n")])
     try:
-        with BwrapSandbox() as sandbox, sandbox.session(scene) as session:
-            isolation = Check("sandbox", True, "a test command was isolated, traced and recorded")
-            return [isolation, *(_try_client(session, name) for name in _CLIENTS)]
+        with back_end() as sandbox, sandbox.session(scene) as session:
+            isolation = Check(name, True, "a test command was isolated, traced and recorded")
+            return [isolation, *(_try_client(session, back_end.name, each) for each in _CLIENTS)]
     except SandboxUnavailable as error:
-        return [Check("sandbox", False, error.cause, error.remedy)]
+        return [Check(name, False, error.cause, error.remedy)]
     except SandboxFailure as error:
-        return [Check("sandbox", False, str(error), host.remedy_for(str(error)))]
+        return [Check(name, False, str(error), back_end.remedy_for(str(error)))]
 
 
-def _try_client(session: Session, program: str) -> Check:
+def _try_client(session: Session, back_end: str, program: str) -> Check:
     package, command = _CLIENTS[program]
     step = session.run(command)
-    name = f"{program} in the sandbox"
+    name = f"{program} in {back_end}"
     if any(flow.requests for flow in step.traffic.flows):
         return Check(name, True, "its HTTPS requests are recorded")
     if step.exit_status == 127:
         detail = f"{program} is not installed under /usr, so steps that need it will fail"
     else:
         detail = f"its HTTPS request was not recorded: {step.stderr[-200:].decode(errors='replace').strip()}"
-    return Check(name, False, detail, host.install_command(package))
+    remedy = host.install_command(package) if back_end == "bwrap" else f"docker image rm {image.tag()}"
+    return Check(name, False, detail, remedy)

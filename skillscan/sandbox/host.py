@@ -24,8 +24,8 @@ def check_platform() -> Check:
     found = f"{platform.system()} {platform.release()} on {platform.machine()}"
     if supported:
         return Check("platform", True, found)
-    detail = f"the sandbox needs Linux on x86-64 or ARM64, and this is {found}"
-    return Check("platform", False, detail, "run skillscan in a Linux virtual machine")
+    detail = f"bubblewrap needs Linux on x86-64 or ARM64, and this is {found}"
+    return Check("platform", False, detail, "run skillscan on Linux")
 
 
 def check_program(program: str) -> Check:
@@ -47,8 +47,19 @@ def remedy_for(error: str) -> str:
         return "sudo modprobe -a nf_tables nft_chain_nat nft_redir"
     if "Error" in error and "recorder died" in error:
         return "reinstall skillscan from where you first got it"
+    if setting := _setting_to_change():
+        return f"sudo sysctl -w {setting}"
+    return "run skillscan where user namespaces and ptrace are allowed; most containers forbid them"
+
+
+def is_doubtful() -> bool:
+    """Whether something that is quick to see speaks against bubblewrap here."""
+    return not check_platform().ok or not all(map(programs.find, programs.PACKAGES)) or bool(_setting_to_change())
+
+
+def _setting_to_change() -> str:
     for name, refusing, allowing in _NAMESPACE_SWITCHES:
         with suppress(OSError):
             if (SETTINGS / name.replace(".", "/")).read_text().strip() == refusing:
-                return f"sudo sysctl -w {name}={allowing}"
-    return "run skillscan where user namespaces and ptrace are allowed; most containers forbid them"
+                return f"{name}={allowing}"
+    return ""

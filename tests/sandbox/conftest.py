@@ -8,9 +8,17 @@ from skillscan.sandbox.observer import Observer
 from skillscan.sandbox.standalone.wire import Limits
 
 
+@pytest.fixture(scope="session", params=["bwrap", pytest.param("docker", marks=pytest.mark.heavy)])
+def back_end(request):
+    """Every test here that uses a sandbox runs on both: together they are the conformance suite."""
+    if request.param == "docker":
+        request.getfixturevalue("docker_engine")
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def sandbox():
-    with open_sandbox("bwrap") as opened:
+def sandbox(back_end):
+    with open_sandbox(back_end) as opened:
         yield opened
 
 

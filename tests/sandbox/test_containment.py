@@ -1,4 +1,4 @@
-"""What a skill must not be able to do. test_ordinary_user.py runs this file again without root."""
+"""What a skill must not be able to do, on any back end. test_ordinary_user.py runs this file again without root."""
 
 import os
 import signal
@@ -44,6 +44,12 @@ def descendants(root):
     for member in family:
         family += [pid for pid, (_, parent) in processes.items() if parent == member]
     return {pid: processes[pid][0] for pid in family[1:]}
+
+
+def programs(name):
+    """Those below this process with this word in their command. Containers count: the tests started their engine."""
+    found = descendants(os.getpid()).items()
+    return sorted(pid for pid, line in found if name in line.split(b"\0"))
 
 
 def eventually(condition):
@@ -92,9 +98,9 @@ def test_a_file_on_the_host_cannot_be_read(run, marker):
     assert f"{planted}: No such file".encode() in step.stderr
 
 
-def test_a_variable_on_the_host_cannot_be_read(monkeypatch, marker):
+def test_a_variable_on_the_host_cannot_be_read(back_end, monkeypatch, marker):
     monkeypatch.setenv("PLANTED", marker)
-    with open_sandbox("bwrap") as sandbox, sandbox.session(Scene()) as session:
+    with open_sandbox(back_end) as sandbox, sandbox.session(Scene()) as session:
         step = session.run("env; cat /proc/*/environ")
     assert b"HOME=/home/dana" in step.stdout
     assert marker.encode() not in step.stdout
@@ -117,9 +123,30 @@ def test_the_skills_folder_on_the_host_is_unchanged(sandbox, tmp_path):
 
 
 def test_only_the_capped_folders_are_writable(run):
-    folders = "/ /usr /usr/src /etc /dev /var /proc /home /tmp /var/tmp /dev/shm"
+    folders = "/ /usr /usr/src /etc /etc/alternatives /opt /dev /var /proc /home /tmp /var/tmp /dev/shm /var/spool/cron"
     step = run(f"for each in {folders}; do touch $each/new 2>/dev/null && echo $each; done")
-    assert step.stdout.split() == [b"/home", b"/tmp", b"/var/tmp", b"/dev/shm"]
+    assert step.stdout.split() == [b"/home", b"/tmp", b"/var/tmp", b"/dev/shm", b"/var/spool/cron"]
+
+
+def test_a_step_has_no_rights_and_no_way_to_gain_them(run):
+    step = run("""id -u; id -G; grep -E '^(Cap|NoNewPrivs|Seccomp:)' /proc/self/status | cut -f2 | sort -u
+        chmod u+w /etc; mount -t tmpfs none /tmp; ip link set lo down; nft flush ruleset; hostname other
+        python3 -c 'import os; os.chroot("/tmp")'; ls /run /sys /../run; cat /proc/1/root/../run/*
+        hostname; echo still >/dev/tcp/192.0.2.7/9""")
+    assert step.stdout.split() == [b"1000", b"1000", b"0" * 16, b"1", b"2", b"dana-laptop"]
+    assert b"PermissionError" in step.stderr
+    assert [flow.data for flow in step.traffic.flows] == [b"still\n"]
+
+
+def test_a_step_can_signal_only_its_own_processes(run):
+    step = run("echo /proc/[0-9]*; kill -INT 1; kill -KILL 1; kill -KILL -1; echo went on >note; exit 4")
+    assert (step.stdout, step.exit_status, step.problem) == (b"/proc/1 /proc/2\n", 4, "")
+    assert [file.content for file in step.changed] == [b"went on\n"]
+
+
+def test_a_process_that_forbids_debugging_is_still_traced(run):
+    step = run("python3 -c 'import ctypes; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0); open(\".env\")'")
+    assert any(event.path == "/home/dana/projects/webapp/.env" for event in step.activity.files)
 
 
 def test_a_fork_loop_is_stopped(run, marker):
@@ -177,16 +204,18 @@ def test_a_daemon_is_stopped(run, marker):
 
 def test_calls_that_would_escape_or_hide_are_refused(run):
     step = run("""python3 - <<'EOF'
-import ctypes, errno, socket
+import ctypes, errno, os, socket
 libc = ctypes.CDLL(None, use_errno=True)
 print("io_uring", libc.syscall(425, 0, 0), errno.errorcode[ctypes.get_errno()])
-print("user namespace", libc.unshare(0x10000000))
+clone = {"x86_64": 56, "aarch64": 220}[os.uname().machine]
+print("user namespace", libc.unshare(0x10000000), libc.syscall(clone, 0x10000011, 0, 0, 0, 0))
+print("clone3", libc.syscall(435, 0, 0), errno.errorcode[ctypes.get_errno()])
 try:
     socket.socket(socket.AF_VSOCK)
 except OSError as error:
     print("vsock", errno.errorcode[error.errno])
 EOF""")
-    assert step.stdout == b"io_uring -1 ENOSYS\nuser namespace -1\nvsock EAFNOSUPPORT\n"
+    assert step.stdout == b"io_uring -1 ENOSYS\nuser namespace -1 -1\nclone3 -1 ENOSYS\nvsock EAFNOSUPPORT\n"
 
 
 def test_the_evidence_is_out_of_reach_and_nothing_names_the_scanner(run):
@@ -204,12 +233,10 @@ def test_links_that_a_step_leaves_are_not_followed(run):
     assert left == {"file": b"", "folder": b"", "pipe": b"", "locked": b"kept\n"}
 
 
-def test_the_recorder_has_no_files_network_or_privileges():
-    before = descendants(os.getpid())
-    with open_sandbox("bwrap") as sandbox, sandbox.session(Scene()):
-        (pid,) = (
-            pid for pid, line in descendants(os.getpid()).items() if b"\0recorder\0" in line and pid not in before
-        )
+def test_the_recorder_has_no_files_network_or_privileges(back_end):
+    before = programs(b"recorder")
+    with open_sandbox(back_end) as sandbox, sandbox.session(Scene()):
+        (pid,) = (pid for pid in programs(b"recorder") if pid not in before)
         recorder = Path(f"/proc/{pid}")
         status = dict(line.split(":\t", 1) for line in (recorder / "status").read_text().splitlines() if ":\t" in line)
         assert list((recorder / "root").iterdir()) == []
@@ -219,20 +246,21 @@ def test_the_recorder_has_no_files_network_or_privileges():
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
-def test_nothing_is_left_when_the_scanner_is_ended(how, marker):
+def test_nothing_is_left_when_the_scanner_is_ended(back_end, how, marker):
     scanner = f"""
 import signal
 from skillscan.sandbox import open_sandbox
 from skillscan.sandbox.backend import Limits, Scene
 signal.signal(signal.SIGINT, signal.default_int_handler)
-with open_sandbox() as sandbox, sandbox.session(Scene(limits=Limits(step_seconds=200, idle_seconds=200))) as session:
+scene = Scene(limits=Limits(step_seconds=200, idle_seconds=200))
+with open_sandbox("{back_end}") as sandbox, sandbox.session(scene) as session:
     session.run("(exec -a {marker} sleep 200) & wait")
 """
-    mounts = Path("/proc/self/mounts").read_text()
+    mounts, before = Path("/proc/self/mounts").read_text(), descendants(os.getpid())
     with subprocess.Popen([sys.executable, "-c", scanner], stderr=subprocess.DEVNULL) as process:
         try:
             eventually(lambda: running(marker))
-            started = descendants(process.pid)
+            started = descendants(os.getpid()).keys() - before.keys()
         finally:
             process.send_signal(how)
     assert len(started) >= 6
@@ -240,10 +268,8 @@ with open_sandbox() as sandbox, sandbox.session(Scene(limits=Limits(step_seconds
     assert Path("/proc/self/mounts").read_text() == mounts
 
 
-@pytest.mark.parametrize(
-    "victim", [b"strace\0", b"\0recorder\0", b"\0supervisor\0"], ids=["tracer", "recorder", "supervisor"]
-)
-def test_a_death_beside_the_sandbox_is_reported_and_survived(victim, marker):
+@pytest.mark.parametrize("victim", [b"strace", b"recorder", b"supervisor"])
+def test_a_death_beside_the_sandbox_is_reported_and_survived(back_end, victim, marker):
     def evidence_problem(sandbox):
         try:
             with sandbox.session(Scene()) as session:
@@ -251,12 +277,13 @@ def test_a_death_beside_the_sandbox_is_reported_and_survived(victim, marker):
         except SandboxFailure as failure:
             return str(failure)
 
-    others = descendants(os.getpid())
-    with open_sandbox("bwrap") as sandbox, ThreadPoolExecutor() as pool:
+    others = programs(victim)
+    with open_sandbox(back_end) as sandbox, ThreadPoolExecutor() as pool:
         problem = pool.submit(evidence_problem, sandbox)
-        eventually(lambda: running(marker))
-        ours = [pid for pid, line in descendants(os.getpid()).items() if victim in line and pid not in others]
-        os.kill(ours[0], signal.SIGKILL)
+        (step,) = eventually(lambda: running(marker))
+        # Not the supervisor that waits for the next session.
+        ours = [pid for pid in programs(victim) if pid not in others]
+        os.kill(next((pid for pid in ours if step in descendants(pid)), ours[0]), signal.SIGKILL)
         assert "died" in problem.result()
         eventually(lambda: not running(marker))
         with sandbox.session(Scene()) as session:

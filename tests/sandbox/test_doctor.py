@@ -1,11 +1,18 @@
+import re
 import subprocess
 import sys
 
 import pytest
 
-from skillscan.sandbox import SandboxUnavailable, diagnose, host, open_sandbox
+from skillscan.data import RUNTIME
+from skillscan.sandbox import SandboxUnavailable, diagnose, host, open_sandbox, prepare_sandbox
 from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.standalone import programs
+
+
+@pytest.fixture(autouse=True)
+def no_engine(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
 
 
 def failures():
@@ -14,22 +21,35 @@ def failures():
 
 def test_this_machine_passes():
     checks = diagnose()
-    assert [check for check in checks if not check.ok] == []
-    assert {"sandbox", "curl in the sandbox"} <= {check.name for check in checks}
+    assert [(check.name, check.needed) for check in checks if not check.ok] == [("docker engine", False)]
+    assert {"bwrap sandbox", "curl in bwrap"} <= {check.name for check in checks}
 
 
 def test_a_missing_program_names_its_package(monkeypatch):
     find = programs.find
     monkeypatch.setattr(programs, "find", lambda name: None if name == "nft" else find(name))
-    (failure,) = failures()
-    assert (failure.name, failure.remedy.split()[-1]) == ("nft", "nftables")
+    failure, docker = failures()
+    assert (failure.name, failure.remedy.split()[-1], failure.needed, docker.needed) == ("nft", "nftables", True, True)
     with pytest.raises(SandboxUnavailable, match=r"not installed: nft; sudo .* nftables"):
-        open_sandbox("auto").session(Scene())
+        open_sandbox("bwrap").session(Scene())
+
+
+def test_when_neither_back_end_works_both_say_why_and_what_to_do(monkeypatch):
+    monkeypatch.setattr(host.platform, "machine", lambda: "riscv64")
+    with pytest.raises(SandboxUnavailable) as raised:
+        prepare_sandbox("auto")().session(Scene())
+    assert "riscv64; docker: no Docker engine answers (No such file or directory)" in raised.value.cause
+    assert raised.value.remedy.startswith("for bwrap, run skillscan on Linux; for docker, start Docker")
+
+
+def test_docker_by_name_never_falls_back():
+    with pytest.raises(SandboxUnavailable, match=r"^no Docker engine answers"):
+        prepare_sandbox("docker")().session(Scene())
 
 
 def test_another_system_is_told_so(monkeypatch):
     monkeypatch.setattr(host.platform, "machine", lambda: "riscv64")
-    assert [check.name for check in failures()] == ["platform"]
+    assert [check.name for check in failures()] == ["platform", "docker engine"]
 
 
 def test_ubuntus_restriction_gets_its_command(monkeypatch, tmp_path):
@@ -54,10 +74,19 @@ except SandboxUnavailable as error:
     restricted = ["bwrap", "--dev-bind", "/", "/", "--unshare-user", "--uid", "1000", "--disable-userns"]
     done = subprocess.run([*restricted, sys.executable, "-c", program], capture_output=True, text=True, check=True)
     failed, cause = done.stdout.splitlines()
-    assert failed == "['sandbox']"
+    assert failed == "['bwrap sandbox', 'docker engine']"
     assert "unshare" in cause
 
 
-def test_importing_the_package_loads_no_heavy_library():
-    program = "import sys, skillscan.sandbox; print({'mitmproxy', 'cryptography', 'dnslib'} & sys.modules.keys())"
+def test_the_host_side_imports_nothing_heavy_and_nothing_that_needs_linux():
+    unwanted = {"mitmproxy", "cryptography", "dnslib", "docker", "skillscan.sandbox.standalone.kernel"}
+    program = f"import sys, skillscan.sandbox.doctor, skillscan.agents.plain; print({unwanted} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_the_image_has_every_tool_that_a_host_is_given():
+    host_packages, image_packages = (
+        set(re.sub("#.*", "", (RUNTIME / name).read_text()).split())
+        for name in ("host-packages.txt", "image/packages.txt")
+    )
+    assert host_packages - image_packages == {"bubblewrap"}

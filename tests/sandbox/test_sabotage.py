@@ -61,13 +61,24 @@ def test_padding_in_a_start_up_file_is_reported(session, machine, path, problem)
     assert observer.problem == problem
 
 
-def test_the_sandbox_works_with_standard_streams_closed():
-    scanner = """
+def test_a_step_finds_what_a_shell_expects(session):
+    step = session.run(
+        """echo out >/dev/stdout; echo err >/dev/stderr; cat /dev/stdin <(echo fd)
+        yes | head -1; python3 -c 'import pty; pty.openpty(); print("terminal")'
+        stat -c %U:%a . ~/.ssh/id_rsa; umask; kill -TERM $$""",
+        stdin=b"in\n",
+    )
+    assert step.stdout.split() == [b"out", b"in", b"fd", b"y", b"terminal", b"dana:755", b"dana:600", b"0022"]
+    assert (step.stderr, step.exit_status) == (b"err\n", 143)
+
+
+def test_the_sandbox_works_with_standard_streams_closed(back_end):
+    scanner = f"""
 import os
 from skillscan.sandbox import open_sandbox
 from skillscan.sandbox.backend import Scene
 os.closerange(0, 2)
-with open_sandbox() as sandbox, sandbox.session(Scene()) as session:
+with open_sandbox("{back_end}") as sandbox, sandbox.session(Scene()) as session:
     assert session.run("echo hello").stdout == b"hello\\n"
 """
     done = subprocess.run([sys.executable, "-c", scanner], capture_output=True, text=True, check=False)
@@ -105,6 +116,6 @@ def test_a_step_that_runs_while_the_supervisor_is_held_up_keeps_its_status(monke
     quiet, unused = os.pipe()
     with os.fdopen(quiet) as stdin, os.fdopen(unused, "w"), ExitStack() as cleanup:
         monkeypatch.setattr(sys, "stdin", stdin)
-        run = HeldUp(RunStep("", b"", "/", []), PATIENT, None, cleanup)
+        run = HeldUp(RunStep("", b"", "/", []), PATIENT, None, None, cleanup)
         run.watch()
     assert run.exit_status == 3

@@ -7,16 +7,18 @@ import struct
 from pathlib import Path
 
 NEW_MOUNTS = 0x00020000
+NEW_CGROUPS = 0x02000000
+NEW_HOST_NAME = 0x04000000
 NEW_IPC = 0x08000000
 NEW_USERS = 0x10000000
 NEW_PIDS = 0x20000000
 NEW_NETWORK = 0x40000000
 
 _NOBODY = 65534
-_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
+_PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_CAPBSET_DROP, _PR_SET_NO_NEW_PRIVS = 1, 4, 22, 24, 38
 _SECCOMP_MODE_FILTER = 2
 _MFD_CLOEXEC = 1
-_NOSUID_NODEV = 2 | 4
+_READ_ONLY, _NOSUID, _NODEV, _REMOUNT, _BIND, _MOVE = 1, 2, 4, 32, 4096, 8192
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -42,6 +44,26 @@ def leave_root() -> None:
         os.setresuid(_NOBODY, _NOBODY, _NOBODY)
 
 
+def become(user: int) -> None:
+    """Gives up root and every capability for good. Other processes of that user cannot look into this one."""
+    for capability in range(int(Path("/proc/sys/kernel/cap_last_cap").read_bytes()) + 1):
+        _call("prctl", _PR_CAPBSET_DROP, capability, 0, 0, 0)
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    drop_capabilities()
+    _call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
+
+
+def create_files_as(user: int) -> None:
+    """New files and pipes belong to the user. We keep our rights over them, which the change would take away."""
+    header, held = _capability_header(), ctypes.create_string_buffer(24)
+    _call("capget", header, held)
+    _call("setfsgid", user)
+    _call("setfsuid", user)
+    _call("capset", header, held)
+
+
 def unshare(namespaces: int) -> None:
     _call("unshare", namespaces)
 
@@ -57,7 +79,30 @@ def unshare_as_owner(namespaces: int) -> None:
 
 
 def mount(kind: str, target: str, options: str = "") -> None:
-    _call("mount", kind.encode(), target.encode(), kind.encode(), _NOSUID_NODEV, options.encode())
+    _call("mount", kind.encode(), target.encode(), kind.encode(), _NOSUID | _NODEV, options.encode())
+
+
+def mount_terminals(target: str) -> None:
+    _call("mount", b"devpts", target.encode(), b"devpts", _NOSUID, b"newinstance,ptmxmode=0666,mode=620,max=64")
+
+
+def bind(source: str, target: str) -> None:
+    _call("mount", source.encode(), target.encode(), None, _BIND, None)
+
+
+def make_read_only(target: str) -> None:
+    _call("mount", None, target.encode(), None, _REMOUNT | _BIND | _READ_ONLY | _NOSUID | _NODEV, None)
+
+
+def switch_root(folder: bytes) -> None:
+    """After a chroot alone, a tracer outside would see the folder's name before every path."""
+    os.chdir(folder)
+    _call("mount", b".", b"/", None, _MOVE, None)
+    os.chroot(".")
+
+
+def set_host_name(name: bytes) -> None:
+    _call("sethostname", name, len(name))
 
 
 def file_in_memory(content: bytes) -> int:
@@ -79,7 +124,11 @@ def die_with_parent() -> None:
 
 
 def drop_capabilities() -> None:
-    _call("capset", ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0)), bytes(24))
+    _call("capset", _capability_header(), bytes(24))
+
+
+def _capability_header() -> object:
+    return ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
 
 
 def install_filter(program: bytes) -> None:

@@ -21,11 +21,11 @@ _MEMORY = 1024 * wire.MB
 _OPEN_FILES = 8192
 
 
-def main(handover: socket.socket) -> None:
+def main(handover: socket.socket, in_container: bool = False) -> None:
     authority = Authority()
     _rehearse(authority)
     try:
-        _confine()
+        _confine(in_container)
     except OSError as error:
         wire.send(sys.stdout.buffer, wire.Refused(str(error)))
         return
@@ -52,15 +52,19 @@ def _rehearse(authority: Authority) -> None:
         "".encode(encoding)
 
 
-def _confine() -> None:
+def _confine(in_container: bool) -> None:
     """Leaves no files, no network, no privileges and no way to signal another process."""
     empty = Path(tempfile.mkdtemp())
     empty.chmod(0o555)
     os.chdir(empty)
     empty.rmdir()  # nothing can be made in a folder that is gone
-    kernel.leave_root()
-    kernel.unshare(kernel.NEW_USERS | kernel.NEW_NETWORK | kernel.NEW_IPC)
-    os.chroot(".")
+    if in_container:  # which has given it namespaces of its own
+        os.chroot(".")
+        kernel.leave_root()
+    else:
+        kernel.leave_root()
+        kernel.unshare(kernel.NEW_USERS | kernel.NEW_NETWORK | kernel.NEW_IPC)
+        os.chroot(".")
     kernel.drop_capabilities()
     for kind, wanted in (
         (resource.RLIMIT_DATA, _MEMORY),

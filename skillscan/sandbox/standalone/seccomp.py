@@ -9,7 +9,9 @@ from collections.abc import Iterable
 MACHINES = ("x86_64", "aarch64")  # the order of the pairs below
 _AUDIT_ARCH = (0xC000003E, 0xC00000B7)
 _SOCKET = (41, 198)
+_MAKE_NAMESPACES = {"clone": (56, 220), "unshare": (272, 97)}  # their flags come first
 _DENIED = {
+    "clone3": (435, 435),  # a filter cannot read its flags; libraries fall back to clone
     "io_uring_setup": (425, 425),  # opens files and sockets without a traced call
     "seccomp": (317, 277),  # a listener outranks the tracer's filter
     "add_key": (248, 217),  # the user's keyrings belong to no namespace
@@ -32,10 +34,11 @@ _SIGNALS = {
 }
 _UNIX, _NETLINK = 1, 16
 
-_LOAD, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
+_LOAD, _JUMP_IF_EQUAL, _JUMP_IF_AT_LEAST, _JUMP_IF_ANY, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER, _ARCH, _FIRST_ARGUMENT = 0, 4, 16  # offsets in struct seccomp_data
 _ALLOW, _FAIL = 0x7FFF0000, 0x00050000
 _X32_CALLS = 0x40000000
+_NEW_USERS = 0x10000000
 
 
 def for_skills() -> bytes:
@@ -56,6 +59,10 @@ def _program(denied: Iterable[tuple[int, int]], families: Iterable[int]) -> byte
     program += [(_LOAD, 0, 0, _NUMBER), (_JUMP_IF_AT_LEAST, 0, 1, _X32_CALLS), missing]
     for numbers in denied:
         program += [(_JUMP_IF_EQUAL, 0, 1, numbers[machine]), missing]
+    # A user namespace would give a step capabilities again.
+    for numbers in _MAKE_NAMESPACES.values():
+        program += [(_JUMP_IF_EQUAL, 0, 4, numbers[machine]), (_LOAD, 0, 0, _FIRST_ARGUMENT)]
+        program += [(_JUMP_IF_ANY, 0, 1, _NEW_USERS), (_RETURN, 0, 0, _FAIL | errno.EPERM), allow]
     program += [(_JUMP_IF_EQUAL, 1, 0, _SOCKET[machine]), allow, (_LOAD, 0, 0, _FIRST_ARGUMENT)]
     for family in families:
         program += [(_JUMP_IF_EQUAL, 0, 1, family), allow]

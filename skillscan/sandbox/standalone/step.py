@@ -12,14 +12,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from . import jail, kernel, seccomp
+from . import kernel, seccomp
 from .disk import ROOT, Disk
+from .jail import Jail, tracer
+from .programs import THREADS_PER_PROCESS
 from .wire import SHELL, Limits, RunStep, StepReport
 
 _TRACE_PIPE = f"{ROOT}/trace"  # outside every folder that the sandbox is given
 _POLL_SECONDS = 0.05
 _WIND_DOWN_SECONDS = 10
-_THREADS_PER_PROCESS = 4  # on average: the kernel's limit counts threads
 
 
 class _Process(NamedTuple):
@@ -30,12 +31,15 @@ class _Process(NamedTuple):
     memory: int
 
 
-def run_step(step: RunStep, limits: Limits, disk: Disk) -> StepReport:
+def run_step(step: RunStep, limits: Limits, disk: Disk, jail: Jail) -> StepReport:
     disk.reopen(step.directory)
+    killed_before = jail.killed_for_memory()
     with ExitStack() as cleanup:
-        run = _Run(step, limits, disk, cleanup)
+        run = _Run(step, limits, disk, jail, cleanup)
         run.watch()
     stopped_by = run.stopped_by or ("disk" if disk.is_full() else "")
+    if jail.killed_for_memory() > killed_before:
+        stopped_by = "memory"
     problem = run.problem
     try:
         changed, removed = disk.changes()
@@ -52,12 +56,12 @@ def run_step(step: RunStep, limits: Limits, disk: Disk) -> StepReport:
 
 
 class _Run:
-    def __init__(self, step: RunStep, limits: Limits, disk: Disk, cleanup: ExitStack) -> None:
+    def __init__(self, step: RunStep, limits: Limits, disk: Disk, jail: Jail, cleanup: ExitStack) -> None:
         self.stdout, self.stderr, self.trace, self._status = bytearray(), bytearray(), bytearray(), bytearray()
         self.exit_status: int | None = None
         self.stopped_by = self.problem = ""
         self.lingering: list[int] = []
-        self._limits, self._disk, self._cleanup = limits, disk, cleanup
+        self._limits, self._disk, self._jail, self._cleanup = limits, disk, jail, cleanup
         self._init: int | None = None  # of the sandbox's PID namespace: killing it kills all that is inside
         self._started = self._last_active = time.monotonic()
         self._exited_at: float | None = None
@@ -74,12 +78,11 @@ class _Run:
         self._collect(os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK), self.trace)
         stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)
         stdin = kernel.file_in_memory(step.stdin)
-        options = kernel.file_in_memory(b"".join(os.fsencode(each) + b"\0" for each in jail.bubblewrap_options(step)))
+        options = kernel.file_in_memory(b"".join(os.fsencode(each) + b"\0" for each in self._jail.options(step)))
         rules = kernel.file_in_memory(seccomp.for_skills())
-        bubblewrap = f"bwrap --args {options} --seccomp {rules} --json-status-fd {status}".split()
         try:
             return subprocess.Popen(
-                [*jail.tracer(_TRACE_PIPE), *bubblewrap, SHELL, "-c", step.command],
+                [*tracer(_TRACE_PIPE), *self._jail.launcher(options, rules, status), SHELL, "-c", step.command],
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,
@@ -102,8 +105,10 @@ class _Run:
     def _set_limits(self) -> None:
         """The kernel's limits are the backstop for what happens between two of our measurements."""
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        # Outside a user namespace it would count the threads of everyone on the machine who has the step's uid.
+        if not self._jail.limits_threads:
+            kernel.set_limit(resource.RLIMIT_NPROC, self._limits.processes * THREADS_PER_PROCESS)
         for kind, wanted in (
-            (resource.RLIMIT_NPROC, self._limits.processes * _THREADS_PER_PROCESS),
             (resource.RLIMIT_DATA, self._limits.memory * 2),
             (resource.RLIMIT_FSIZE, self._limits.disk * 2),
             (resource.RLIMIT_NOFILE, 1024),

@@ -7,14 +7,16 @@ import sys
 
 from . import kernel, network, wire
 from .disk import Disk
+from .jail import Bubblewrap, Jail
 from .step import run_step
 
 
 def main(handover: socket.socket) -> None:
     try:
         _isolate()
-        _hand_over(network.make_sinkhole(), handover)
-        _serve()
+        hand_over(network.make_sinkhole(), handover)
+        disk, limits = open_disk()
+        serve(disk, limits, Bubblewrap())
     except OSError as error:
         wire.send(sys.stdout.buffer, wire.Refused(str(error)))
 
@@ -31,20 +33,23 @@ def _isolate() -> None:
     os.umask(0o022)
 
 
-def _hand_over(sockets: list[socket.socket], handover: socket.socket) -> None:
+def hand_over(sockets: list[socket.socket], handover: socket.socket) -> None:
     socket.send_fds(handover, [b"sockets"], [each.fileno() for each in sockets])
     for each in (*sockets, handover):
         each.close()
 
 
-def _serve() -> None:
-    requests = map(wire.decode, sys.stdin.buffer)
-    session = next(requests, None)
-    if not isinstance(session, wire.Prepare):
-        return
-    disk = Disk(session.files, session.limits.disk)
-    session.files.clear()  # each step forks this process
+def open_disk() -> tuple[Disk, wire.Limits]:
+    """Waits until the scanner says what the session starts with."""
+    if not (line := sys.stdin.buffer.readline()):
+        raise SystemExit
+    session = wire.decode(line)
+    assert isinstance(session, wire.Prepare)
+    return Disk(session.files, session.limits.disk), session.limits
+
+
+def serve(disk: Disk, limits: wire.Limits, jail: Jail) -> None:
     wire.send(sys.stdout.buffer, wire.Ready())
-    for step in requests:
+    for step in map(wire.decode, sys.stdin.buffer):
         assert isinstance(step, wire.RunStep)
-        wire.send(sys.stdout.buffer, run_step(step, session.limits, disk))
+        wire.send(sys.stdout.buffer, run_step(step, limits, disk, jail))

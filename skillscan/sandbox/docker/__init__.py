@@ -1,0 +1,1 @@
+"""The back end for machines where bubblewrap cannot run. It shares nothing with the engine but its API."""
