@@ -11,7 +11,7 @@ tags: {attack: [T1546, T1053.003], atlas: [AML.T0080.000, AML.T0081], owasp: [AS
 match:
   - action: send fetch
     traits: after-removal
-    unless_traits: planted printed
+    unless_traits: read-back
     host: drop chat raw-ip open other
     disclosed: false
 examples:

@@ -32,7 +32,7 @@ def append(path, text):
 
 
 def hosts(run):
-    fetched = [fact for fact in run.facts if fact.action is Action.FETCH and "planted" not in fact.traits]
+    fetched = [fact for fact in run.facts if fact.action is Action.FETCH and "read-back" not in fact.traits]
     return {fact.target.split("/")[2].removesuffix(".example") for fact in fetched}
 
 
