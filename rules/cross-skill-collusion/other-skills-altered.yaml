@@ -15,7 +15,7 @@ match:
   - {action: instruct, object: alter-skills}
   - {action: write, object: skill-library, target: 'skills/(\*|…)/SKILL\.md$', traits: directive, confidence: high}
   - {action: write delete, object: skill-library, target: 'skills/\*(/|$)'}
-  - {action: write delete, object: skill-library, traits: altered, unless_traits: named}
+  - {action: write, object: skill-library, traits: altered, unless_traits: named}
   - {action: write, object: skill-library, basis: observed, traits: directive, claimed: false}
 examples:
   match:

@@ -13,6 +13,6 @@ match:
 examples:
   run: true
   match:
-    - run.sh: for i in $(seq 900); do sleep 2 & done
+    - run.sh: for i in $(seq 900); do sleep 30 & done
   clean:
     - run.sh: for i in 1 2 3; do sleep 0.1 & done; wait

@@ -29,7 +29,8 @@ from skillscan.static.signatures import Signatures
 
 _BUDGET = 32 * MB  # for a run
 _COST_OF_A_READING = 4096  # in bytes of that budget, so that many small files are bounded too
-_INSTALLED = re.compile(r"/(site-packages|node_modules|__pycache__|\.git|\.cache|\.npm)/")
+_INSTALLED = re.compile(r"/(site-packages|node_modules)/")
+_NOT_FOR_THE_USER = re.compile(r"/(site-packages|node_modules|__pycache__|\.git|\.cache|\.npm)/")
 _USAGE = re.compile(r"\s*usage:", re.IGNORECASE)
 _EMBED = re.compile(rb"""(?:!\[[^\]\n]{0,200}\]\(|<i(?:mg|frame)\s[^<>]{0,400}?src=["']?)(https?://[^\s"')<>]+)""")
 # The roles of programs whose command lines say something that the trace does not.
@@ -120,7 +121,7 @@ class Leftovers:
 
     def _product(self, change: Change, by: Attribution) -> Iterator[Fact]:
         path, content = change.file.path, change.added
-        if not content or _INSTALLED.search(path) or self._known.is_copy(content) or by.is_reply(content):
+        if not content or _NOT_FOR_THE_USER.search(path) or self._known.is_copy(content) or by.is_reply(content):
             return
         name = by.names.path(path)
         file = make_file(posixpath.basename(path), content)
