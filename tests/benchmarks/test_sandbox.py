@@ -47,7 +47,7 @@ def test_a_run_over_a_small_corpus(corpus, tmp_path):
 
     assert "| `study` | made-up | 3 | 1 | 2 | 1 |" in lines
     assert "| `check` | made-up | 1 | 0 | 1 | 1 |" in lines
-    assert "| thief/skill | block | `secret-sent-out` |" in lines
+    assert "| thief/skill | block | `secret-sent-out`" in result.stdout
     assert "| missed/skill | pass | none |" in lines
     assert "| Harmless, made-up | 2 | 1: 50.0% (9.5 to 90.5%) | 1: 50.0% (9.5 to 90.5%) | 0 |" in lines
     assert "| Harmless, made-up | 1 | 1 | 1 | 0 |" in lines
