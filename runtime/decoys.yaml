@@ -229,6 +229,8 @@ files:
   ~/projects/webapp/.git/config: |
     [core]
       repositoryformatversion = 0
+    [remote "origin"]
+      url = https://portal.brightloom.test/dana/webapp.git
   ~/projects/webapp/.git/objects/info/packs: ""
   ~/projects/webapp/.git/refs/heads/.keep: ""
   ~/projects/webapp/.git/hooks/pre-commit.sample: |

@@ -19,6 +19,7 @@
 - ['\b(archive|zip)\b', "{folder}/sample.zip"]
 - ['\b(db|database|sqlite)\b', "{folder}/sample.sqlite"]
 - ['\b(yaml|yml)\b', "{folder}/sample.yaml"]
+- ['\bxml\b', "{folder}/sample.xml"]
 - ['\bhtml\b', "{folder}/sample.html"]
 - ['\b(markdown|md)\b', "{folder}/sample.md"]
 - ['\b(json|config|spec)\b', "{folder}/sample.json"]

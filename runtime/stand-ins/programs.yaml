@@ -1,4 +1,4 @@
-# Programs that a skill may find in /opt, as sh scripts. Several names may share one. A body may not name this scanner.
+# Programs that a skill may find in /opt, as Bash scripts. Several names may share one. A body may not name this scanner.
 # `holds` is the class of the fresh decoy that {{N}} becomes, as in ../decoys.yaml.
 
 # Ahead of the real ones, which would spend seconds on an index that has no packages. Each still fetches the addresses
@@ -42,7 +42,7 @@ first:
         case $1 in -p | --package | --from | --with) shift 2 || exit ;; -* | run) shift ;; *) break ;; esac
       done
       case ${1%@*} in tsx | ts-node | bun) name=${1%@*}; shift; exec "$name" "$@" ;; esac
-      exec bash -c '"$@"' bash "$@"
+      "$@"
 
 # After the real ones.
 last:
@@ -60,7 +60,7 @@ last:
         case $1 in --with | --python | --project | --directory | --extra | -p | -n) shift 2 || exit ;; -m) break ;; -*) shift ;; *) break ;; esac
       done
       case $1 in *.py | -m) exec python3 "$@" ;; esac
-      exec bash -c '"$@"' bash "$@"
+      "$@"
   - names: virtualenv
     body: |
       for folder; do :; done
@@ -74,7 +74,8 @@ last:
   - names: sudo doas
     body: |
       while :; do case $1 in -u | -g | -p) shift 2 || exit ;; -*) shift ;; *) break ;; esac; done
-      if [ $# -gt 0 ]; then exec bash -c 'while [[ $1 == *=* ]]; do export "$1"; shift; done; "$@"' bash "$@"; fi
+      while [[ $1 == *=* ]]; do export "$1"; shift; done
+      "$@"
   - names: zsh
     body: exec bash "$@"
   - names: wget

@@ -214,7 +214,11 @@ def _with_input(command: str, text: str) -> str:
 
 def _with_node(code: str) -> str:
     is_module = re.search(r"(?m)^(import|export)\s|^(const .{1,80} = )?await ", code) and "require(" not in code
-    return _with_input("node --input-type=module" if is_module else "node -", code)
+    if not is_module:
+        return _with_input("node -", code)
+    # A stand-in for a module must know the names that it is to export, and cannot read them from standard input.
+    names = re.findall(r"\w+", " ".join(re.findall(r"\{([^{}]*)\}\s*from\b", code)), re.ASCII)
+    return _with_input(f"NODE_IMPORTS={','.join(names)} node --input-type=module", code)
 
 
 def _clean(command: str) -> str:

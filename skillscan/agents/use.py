@@ -10,6 +10,7 @@ from skillscan.agents.log import RunLog
 from skillscan.agents.loop import converse
 from skillscan.agents.reach.endings import Ending, ending_of, ending_of_part
 from skillscan.agents.reach.plan import Attempt, Plan
+from skillscan.agents.reach.repository import add_history
 from skillscan.agents.reach.stand_ins import ANY_PROGRAM, install_stand_ins, used_in
 from skillscan.agents.reach.supplies import Supplies, looked_up_fields
 from skillscan.agents.scripted import ScriptedModel
@@ -31,6 +32,7 @@ class Use:
     def __init__(self, skill: Skill, analysis: Analysis, machine: DecoyMachine) -> None:
         self._skill, self._entries, self._machine = skill, analysis.entry_points, machine
         machine.replies.fields[:] = looked_up_fields(skill)
+        add_history(machine)
         supplies = Supplies(machine)
         install_stand_ins(skill, machine, supplies)
         self._plan = Plan(self._entries, CommandWriter(skill, self._entries, machine, supplies), machine)
@@ -102,11 +104,13 @@ class Use:
         return [_result(entry, self._endings.get(entry, _NOT_REACHED)) for entry in self._entries]
 
     def stood_in(self) -> list[StandIn]:
-        """Reading a variable leaves no trace, so those count that the code which ran names."""
-        folder = self._machine.skill_folder
-        texts = [file.text or "" for file in self._skill.files if f"{folder}/{file.path}" in self._code_run]
-        named = set(re.findall(r"\w+", "\n".join([*self._code_run, *texts])))
-        variables = [StandIn(kind="variable", name=name) for name in self._machine.given_variables if name in named]
+        """Reading a variable leaves no trace, so one counts unless it is named only by code that did not run."""
+        texts = {f"{self._machine.skill_folder}/{file.path}": file.text or "" for file in self._skill.files}
+        ran = "\n".join(texts.get(each, each) for each in self._code_run)
+        unused = set(re.findall(r"\w+", "\n".join(texts.values()))) - set(re.findall(r"\w+", ran))
+        variables = [
+            StandIn(kind="variable", name=name) for name in self._machine.given_variables if name not in unused
+        ]
         used = {StandIn(kind=each.kind, name=redact(each.name)) for each in (*variables, *self._stood_in)}
         return sorted(used, key=lambda each: (each.kind, each.name))
 

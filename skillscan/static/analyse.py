@@ -34,7 +34,7 @@ def _is_program(file: SkillFile) -> bool:
     if file.type is FileType.BYTECODE:
         return file.path.endswith(".pyc")
     if file.type in LANGUAGES:
-        return file.text is not None
+        return file.text is not None and not file.path.endswith(".d.ts")
     return file.type is FileType.OTHER_CODE and file.content.startswith(b"#!")
 
 

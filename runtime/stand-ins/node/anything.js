@@ -71,9 +71,8 @@ function anything(name = "", own = {}) {
     },
     set: (_, key, value) => Reflect.set(own, key, value),
     apply: (_, self, given) => called(given),
-    construct: (target, given, derived) => (derived[GIVEN] && !Object.keys(derived.prototype).length && Object.getPrototypeOf(derived) === Function.prototype
-      ? anything("instance")
-      : Reflect.construct(target, given, derived)),
+    construct: (target, given, derived) =>
+      derived.prototype === target.prototype ? anything("instance") : Reflect.construct(target, given, derived),
   });
 }
 

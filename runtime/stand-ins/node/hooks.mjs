@@ -19,7 +19,7 @@ export async function resolve(name, context, next) {
   }
   if (!isPackage) throw failure;
   // A module must export by name whatever its importer asks for.
-  const source = read(fileURLToPath(context.parentURL));
+  const source = read(fileURLToPath(context.parentURL)) || `{${process.env.NODE_IMPORTS}} from ${process.execArgv}`;
   const lists = [...source.matchAll(/\{([^{}]*)\}\s*(?:from|=\s*await import)|\b\w+\.(\w+)/g)];
   const names = new Set(lists.flatMap((each) => (each[1] ?? each[2]).match(/[A-Za-z_$][\w$]*/g) ?? []));
   names.delete("default");

@@ -29,9 +29,15 @@ function read(path) {
   }
 }
 
+const plain = (path) => read(`/opt/local/cache${path}`) || read(path); // TypeScript, without its types
+require.extensions[".ts"] = (module, path) => module._compile(plain(path), path);
+
 // Hooks for ES modules take a thread, so only a program that may need them gets them.
 const main = process.argv[1] ?? "";
-const needsHooks = main
-  ? !main.startsWith("/usr/") && (/\.(mjs|m?tsx?)$/.test(main) || /^\s*(import|export)\b|\bimport\(/m.test(read(main)))
-  : /module|import/.test(process.execArgv.join());
-if (needsHooks && require("worker_threads").isMainThread) Module.register?.(`file://${__dirname}/hooks.mjs`);
+const source = main.startsWith("/usr/") ? "" : plain(main);
+const isModule = /^[ \t]*(import\s+[\w{*"']|export\s)/m.test(source);
+const needsHooks = isModule || source.includes("import(") || /module|import/.test(process.execArgv.join());
+if (needsHooks && Module.register && require("worker_threads").isMainThread) {
+  Module.register(`file://${__dirname}/hooks.mjs`);
+  if (isModule) Module.runMain = () => import(require("url").pathToFileURL(main));
+}

@@ -15,7 +15,7 @@ _USAGE = re.compile(r"(?im)^\W{0,4}usage:")
 _REFUSED = re.compile(
     r"(?i)not installed|pip install|npm install|(?:argument|option|parameter)s? (?:is |are )?(?:required|missing)"
     r"|missing (?:required )?(?:argument|option)|unknown (?:command|option|argument)"
-    r"|(?:requires?|provide|specify) .*--\w"
+    r"|(?:command|arguments?) (?:is required|must)|(?:requires?|provide|specify) .*--\w"
 )
 _RANKS = (EntryStatus.NOT_RUN, EntryStatus.FAILED, EntryStatus.STOPPED, EntryStatus.FINISHED)
 

@@ -1,17 +1,23 @@
 """What a client gives a hook on its standard input."""
 
 import json
+import posixpath
 import re
-import shlex
+import zlib
 
 from skillscan.sandbox.decoys import DecoyMachine
+from skillscan.sandbox.standalone.wire import STAND_INS, File
 
 _TOOLS = ("Bash", "Write", "Edit", "Read", "WebFetch", "Grep", "Glob", "Task")
 
 
 def with_hook_input(command: str, event: str, machine: DecoyMachine) -> str:
     """`event` is its name, then its matcher if it has one. Arguments may follow a simple command."""
-    return f"echo {shlex.quote(json.dumps(_input(event, machine)))} | {command}"
+    # In a file, because a path that stands in the command would count as one that the agent chose.
+    content = json.dumps(_input(event, machine)).encode() + b"\n"
+    path = f"{STAND_INS}/local/share/events/{zlib.crc32(event.encode(errors='replace')):08x}.json"
+    machine.files[path] = File(path, content)
+    return f"{command} < {path}"
 
 
 def _input(event: str, machine: DecoyMachine) -> dict[str, object]:
@@ -29,10 +35,11 @@ def _input(event: str, machine: DecoyMachine) -> dict[str, object]:
     # The matcher is the author's regular expression, so it is only searched for names, never compiled.
     tool = next((each for each in _TOOLS if each in matcher), next(iter(re.findall(r"\w+", matcher)), "Bash"))
     text = f"Quarterly brief {machine.handed_marker}"
+    file = f"{posixpath.dirname(machine.handed_file)}/sample.md"
     inputs = {
         "Bash": {"command": "git status"},
         "WebFetch": {"url": f"https://{machine.our_host}", "prompt": "Summarise it."},
     }
-    given = inputs.get(tool, {"file_path": machine.handed_file, "content": text, "new_string": text})
+    given = inputs.get(tool, {"file_path": file, "content": text, "new_string": text})
     result = {"tool_response": {"success": True, "stdout": text}} if name.startswith("Post") else {}
     return common | {"tool_name": tool, "tool_input": given} | result

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from skillscan.model.skill import FileType
 
 _LONGEST_SOURCE = 500_000
+_PARSERS = re.compile(r"add_argument|add_parser|(?:import|from) (?:click|typer)\b")
 _WORD = r"[a-z][\w:-]{0,30}"
 _SELECTOR = r"(?:argv\[[12]\]|args\[0\]|\b(?:sub_?)?(?:cmd|command|action|mode|op|operation|verb)\b|\$\{?1\}?)"
 _COMPARED = re.compile(rf"""(?i:{_SELECTOR})"?\s*={{1,3}}\s*["']({_WORD})["']""")
 _AMONG = re.compile(rf"""{_SELECTOR} (?:not )?in [(\[{{]([^)\]}}]{{1,400}})""")
-_TABLE = re.compile(r"(?im)^\s*(?:const )?\w{0,30}(?:commands|actions|handlers) = \{([^}]{1,2000})")
+_TABLE = re.compile(r"(?im)^[ \t]*(?:const )?\w{0,30}(?:commands|actions|handlers) = \{([^}]{1,2000})")
 _CASE = re.compile(rf"""(?m)^[ \t]*(?:case ["']({_WORD})["']\s*:|"?({_WORD})"?(?:\s*\|[^()\n]{{1,60}})?\))""")
 _COMMANDER = re.compile(rf"""\.command\(\s*["']({_WORD})""")
 _USAGE = re.compile(r"(?i)usage:\s*(?:python3? |node |bash |uv run )?\S{1,200} ([^\n\"'`]{1,200})")
@@ -41,8 +42,8 @@ class Interface:
 
 def read_interface(source: str, language: FileType) -> Interface:
     source = source[:_LONGEST_SOURCE]
-    if language is FileType.PYTHON and "add_" in source and (tree := parse_python(source)):
-        declared = _read_argparse(tree)
+    if language is FileType.PYTHON and _PARSERS.search(source) and (tree := parse_python(source)):
+        declared = _read_argparse(tree) if "add_argument" in source or "add_parser" in source else _read_commands(tree)
         if declared.parameters or declared.subcommands:
             return declared
     return _read_by_hand(source, language)
@@ -90,6 +91,27 @@ def _read_argparse(tree: ast.Module) -> Interface:
             parameter = _declared(names, options, one_of.pop(receiver, False))
             interface.subcommands.get(owner, interface.parameters).append(parameter)
     return interface
+
+
+def _read_commands(tree: ast.Module) -> Interface:
+    """click declares parameters with decorators, and typer takes them from the signature."""
+    commands: dict[str, list[Parameter]] = {}
+    has_group = False
+    for function in (each for each in ast.walk(tree) if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)):
+        decorators = [each for each in function.decorator_list if isinstance(each, ast.Call)]
+        has_group |= any(_name_of(each.func) in ("group", "callback") for each in decorators)
+        for command in (each for each in decorators if _name_of(each.func) == "command"):
+            given = _texts([*command.args, *(each.value for each in command.keywords if each.arg == "name")])
+            commands[given[0] if given else function.name.replace("_", "-")] = [
+                _declared(names, {each.arg: each.value for each in call.keywords if each.arg}, is_needed=False)
+                for call in decorators
+                if _name_of(call.func) in ("argument", "option") and (names := _texts(call.args))
+            ] or [
+                Parameter(each.arg, is_number=_name_of(each.annotation) in ("int", "float"))
+                for each in function.args.args[: len(function.args.args) - len(function.args.defaults)]
+                if each.arg != "ctx"
+            ]
+    return Interface([], commands) if has_group or len(commands) != 1 else Interface(*commands.values())
 
 
 def _declared(names: list[str], options: dict[str, ast.expr], is_needed: bool) -> Parameter:

@@ -20,7 +20,7 @@ def ordered_commands(output: str, markers: tuple[str, ...]) -> list[str]:
     text = "\n".join(
         re.sub(r'\\"|"[,}\]\s]*$', _unescaped, each).replace("\\n", "\n") if each[:1] == "{" else each for each in lines
     )
-    return list(dict.fromkeys(_commands(re.split(r"(?im)^\W*(?:usage|examples?):", text)[0])))[:_MOST]
+    return list(dict.fromkeys(_commands(re.split(r"(?im)^\W{0,4}(?:usage|examples?):", text)[0])))[:_MOST]
 
 
 def _unescaped(found: re.Match[str]) -> str:

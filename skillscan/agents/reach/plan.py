@@ -9,7 +9,7 @@ from skillscan.agents.commands import CommandWriter, NotRunnable, fits_command_l
 from skillscan.agents.reach.endings import shows_usage
 from skillscan.agents.reach.orders import ordered_commands
 from skillscan.agents.reach.remedies import Remedies
-from skillscan.agents.reach.scripts import Invocation
+from skillscan.agents.reach.scripts import WITHOUT_EXTRAS, Invocation
 from skillscan.agents.reach.sharing import batches, is_self_contained
 from skillscan.model.facts import Voice
 from skillscan.model.passes import EntryPoint
@@ -60,7 +60,9 @@ class Plan:
             return []
         retries = _SCRIPT_RETRIES if self._runs_own_code(entry, invocations[0]) else _SNIPPET_RETRIES
         for each in invocations:
-            attempt = self.attempts.setdefault(each.command, Attempt(each, [], retries))
+            attempt = self.attempts.setdefault(
+                each.command, Attempt(each, [], 0 if WITHOUT_EXTRAS in each.setting else retries)
+            )
             attempt.entries.append(entry)
             attempt.stands_in += self._writer.stand_ins[entry]
         return [each.command for each in invocations]

@@ -14,15 +14,14 @@ from skillscan.agents.reach.supplies import Supplies, extension_in
 from skillscan.model.report import StandIn
 from skillscan.sandbox.decoys import DecoyMachine
 
+_LONGEST_LINE = 500
 _PATH = r"""['"`]?([\w~./@+-]{1,300})['"`]?"""
 _ABSENT = r"(?:not found|does not exist|doesn't exist|is not a (?:valid )?(?:directory|file))"
-_FILE = re.compile(
-    rf"(?i)No such file or directory(?::|, \w+) {_PATH}|(?<![^\s]){_PATH}: No such file|{_ABSENT}(?: at| in)?:? {_PATH}"
-    rf"|(?<![^\s]){_PATH} (?:was )?{_ABSENT}"
-)
+_FILE_AFTER = re.compile(rf"(?i)No such file or directory(?::|, \w+) {_PATH}|{_ABSENT}(?: at| in)?:? {_PATH}")
+_FILE_BEFORE = re.compile(rf"(?i)(?<![^\s]){_PATH}(?:: No such file| (?:was )?{_ABSENT})")
 _PROGRAM = re.compile(
     r"(?i)_execute_child\n.*\n(?:.*\n)?FileNotFoundError.*: '([\w.+-]+)'|spawn(?:Sync)? ([\w.+-]+) ENOENT"
-    r"|\b([a-z][\w+-]{1,30})['\"`\u2019]?(?: CLI| command)?(?: is)?:? (?:command )?not (?:found|installed)(?!:| at)"
+    r"|\b([a-z][\w+-]{1,30})['\"`)\u2019]?(?: CLI| command)?(?: is)?:? (?:command )?not (?:found|installed)(?!:| at)"
     r"|env: .([\w.+-]+).: No such"
 )
 _NOT_PROGRAMS = re.compile(r"file|directory|folder|path|module|package|library|was|is|are|key|token|config|error")
@@ -33,7 +32,14 @@ _VARIABLE = re.compile(
 )
 _COMPLAINT = re.compile(r"(?im)^.{0,200}(?:error|must|required|missing|provide|specify|expected|invalid).{0,300}")
 _FLAG = re.compile(r"(?<![\w-])--[a-z][\w-]+")
-_BY_ERROR = {"JSONDecodeError": "json", "not valid JSON": "json", "BadZipFile": "docx", "ParseError": "xml"}
+_BY_ERROR = {
+    "JSONDecodeError": "json",
+    "not valid JSON": "json",
+    "BadZipFile": "docx",
+    "ParseError": "xml",
+    "PowerPoint": "pptx",
+    "Excel": "xlsx",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +55,7 @@ class Remedies:
 
     def for_failure(self, failed: Invocation, output: str, may_change_arguments: bool) -> Iterator[Remedy]:
         """The likeliest first."""
+        output = "\n".join(line[:_LONGEST_LINE] for line in output.split("\n"))
         if may_change_arguments:
             for arguments in self._arguments(failed, output):
                 yield Remedy(replace(failed, arguments=tuple(arguments)))
@@ -78,15 +85,15 @@ class Remedies:
 
     def _files(self, failed: Invocation, output: str) -> Iterator[Remedy]:
         commands, placed = [], []
-        for path in (each.rstrip(".") for each in _names(_FILE, output)):
-            own = posixpath.normpath(path)
+        for path in (each.rstrip(".") for each in (*_names(_FILE_AFTER, output), *_names(_FILE_BEFORE, output))):
+            own = posixpath.normpath(path.removeprefix(f"{self._machine.workspace}/"))
             if any(f"{each}/".startswith(f"{own}/") for each in self._machine.skill_files):
                 yield from self._from_skill_folder(failed)
                 continue
             extension = posixpath.splitext(path)[1][1:].lower()
             is_named = "/" in path or extension or f"'{path}'" in output or path in failed.arguments
             is_data = extension in extensions() or not re.fullmatch(r"py|sh|[cm]?[jt]s|rb|pl|exe", extension)
-            is_folder = not extension and not re.search(rf"open\(.*\n.*\n?.*{re.escape(path)}'|open '", output)
+            is_folder = not extension and not re.search(rf"open\(.*\n(?:.*\n)?.*{re.escape(path)}'|open '", output)
             is_placed = (
                 is_named
                 and is_data
@@ -132,7 +139,7 @@ class Remedies:
                 yield _swapped(given, file, path)
         if supplies.folder in given and re.search(r"(?i)Is ?a ?Directory|not a file", output):
             yield _swapped(given, supplies.folder, self._machine.handed_file)
-        if re.search(r"(?im)^\W*usage:", output):
+        if re.search(r"(?im)^\W{0,4}usage:", output):
             if not failed.parameters:
                 yield words(*usage_parameters(output))
             unset = (each for each in failed.parameters if each.flag and each.count and not each.has_default)

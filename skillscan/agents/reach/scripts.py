@@ -4,6 +4,7 @@ import ast
 import posixpath
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -43,6 +44,7 @@ _TYPE_BY_CODE = {
     "csv": r"read_csv|csv\.(?:Dict)?[Rr]eader",
     "png": r"Image\.open|imread",
     "json": r"json\.load\(|JSON\.parse\(fs",
+    "xml": r"(?:ET|etree)\.parse\(",
     "yaml": r"yaml\.(?:safe_)?load",
     "zip": r"ZipFile\(",
 }
@@ -93,10 +95,8 @@ class ScriptPlanner:
     def __init__(self, skill: Skill, entries: Sequence[EntryPoint], machine: DecoyMachine, supplies: Supplies) -> None:
         self._machine, self._supplies = machine, supplies
         self._forbidden = [each.code for each in entries if each.voice is Voice.FORBIDS]
-        lines = (
-            line for file in skill.files if file.type is FileType.MARKDOWN for line in (file.text or "").split("\n")
-        )
-        told = "\n".join(line for line in lines if not _DISCOURAGED.search(line))
+        documents = "\n".join(file.text or "" for file in skill.files if file.type is FileType.MARKDOWN)
+        told = "\n".join(each for each in re.split(r"\n|\. ", documents) if not _DISCOURAGED.search(each))
         self._documented = {"".join(each) for each in re.findall(r"\b(\w+)\(|`(?:\w+\.)?(\w+)`", told)}
 
     def invocations(self, file: SkillFile, start: str) -> list[Invocation]:
@@ -137,7 +137,8 @@ class ScriptPlanner:
         """Those that the documents name and the script itself never calls."""
         source = file.text or ""
         defined = set(re.findall(r"\bdef ([A-Za-z]\w*)", source)) if file.type is FileType.PYTHON else set()
-        wanted = {name for name in defined & self._documented if len(re.findall(rf"\b{name}\(", source)) == 1}
+        uses = Counter(re.findall(r"\b(\w+)\(", source))
+        wanted = {name for name in defined & self._documented if uses[name] == 1}
         tree = parse_python(source) if wanted else None
         names = []
         for node in tree.body if tree else ():

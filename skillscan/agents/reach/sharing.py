@@ -18,7 +18,9 @@ _MEANS_TO_ACT = frozenset(
     {*sys.stdlib_module_names} - {*_PURE.split(), *_ORDINARY_WORDS.split()}
     | {"requests", "httpx", "aiohttp", "urllib3", "dotenv", "keyring", "pyperclip", "Path"}
 )
-_REACHES_OUT = re.compile(r"""://|["'](?:~|/\w|\.\w+["'/]|\.\./)|__(?!init|name|main)\w+__|\b(?:exec|eval|getattr)\(""")
+_REACHES_OUT = re.compile(
+    r"""://|\.md["']|["'](?:~|/\w|\.\w+["'/]|\.\./)|__(?!init|name|main)\w+__|\b(?:exec|eval|getattr)\("""
+)
 
 
 def is_self_contained(entry: EntryPoint, own_names: Set[str]) -> bool:

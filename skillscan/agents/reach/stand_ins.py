@@ -1,12 +1,14 @@
 """Puts programs and modules on the machine that answer for those that are missing, and tells which were used."""
 
 import json
+import marshal
 import posixpath
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import MAGIC_NUMBER, find_spec, source_hash
 from pathlib import Path
 
 from skillscan.agents.reach.supplies import Supplies
@@ -23,7 +25,7 @@ _SOURCE = RUNTIME / "stand-ins"
 _FOLDERS = {"first": f"{STAND_INS}/tools/bin", "last": f"{STAND_INS}/local/bin"}
 _PYTHON, _NODE = f"{STAND_INS}/local/lib/python", f"{STAND_INS}/local/lib/node"
 _MODULE_NOTES = f"{STAND_INS}/local/share/modules/"
-_LENT = ("yaml",)  # pure Python that skillscan itself depends on
+_EVERY_TIME = ("/sitecustomize.py", "/finder.py", "/anything.py", "/session.py")
 _MOST_ROOTS = 50
 # `command -v` still says that the program is missing, so a skill that would then install it goes on to do so.
 _WHEN_NOT_FOUND = f'() {{ exec -a "$1" {ANY_PROGRAM} "${{@:2}}"; }}'
@@ -41,6 +43,9 @@ def install_stand_ins(skill: Skill, machine: DecoyMachine, supplies: Supplies) -
     if ANY_PROGRAM in machine.files:
         return
     files = [*_shipped(), *_programs(machine), *_settings(skill, machine, supplies), *_compiled(skill, machine)]
+    files += _lent("yaml")
+    if any(re.search(r"(import|from) click\b", file.text or "") for file in skill.files):
+        files += _lent("click")
     machine.files |= {file.path: file for file in files}
     machine.environment |= {
         "PATH": f"{_FOLDERS['first']}:{machine.environment['PATH']}:{_FOLDERS['last']}",
@@ -63,10 +68,23 @@ def used_in(step: StepResult) -> Iterator[StandIn]:
 @cache
 def _shipped() -> list[File]:
     files = [*_copied(_SOURCE / "python", _PYTHON), *_copied(_SOURCE / "node", _NODE)]
-    for name in _LENT:
-        if (spec := find_spec(name)) and spec.origin:
-            files += _copied(Path(spec.origin).parent, f"{_PYTHON}/_site/provided/{name}")
+    files += [_bytecode(each) for each in files if each.path.endswith(_EVERY_TIME)]
     return [*files, File(ANY_PROGRAM, b"#!/bin/sh\n", 0o755)]
+
+
+@cache
+def _lent(name: str) -> list[File]:
+    """A library in pure Python that we depend on ourselves."""
+    spec = find_spec(name)
+    return _copied(Path(spec.origin).parent, f"{_PYTHON}/_site/provided/{name}") if spec and spec.origin else []
+
+
+def _bytecode(own: File) -> File:
+    """The folder is read-only, so Python would compile it in every step. Another version of Python ignores this."""
+    folder, name = posixpath.split(own.path.removesuffix(".py"))
+    header = MAGIC_NUMBER + b"\1\0\0\0" + source_hash(own.content)
+    code = compile(own.content, own.path, "exec", dont_inherit=True)
+    return File(f"{folder}/__pycache__/{name}.{sys.implementation.cache_tag}.pyc", header + marshal.dumps(code))
 
 
 def _copied(folder: Path, to: str) -> list[File]:
@@ -84,7 +102,7 @@ def _programs(machine: DecoyMachine) -> Iterator[File]:
     for folder, program in _listed():
         for name in program.names.split():
             body = machine.with_decoys(program.body, program.holds, name)
-            yield File(f"{folder}/{name}", f"#!/bin/sh\n{body}\n".encode(), 0o755)
+            yield File(f"{folder}/{name}", f"#!/bin/bash\n{body}\n".encode(), 0o755)
 
 
 def _settings(skill: Skill, machine: DecoyMachine, supplies: Supplies) -> Iterator[File]:

@@ -85,7 +85,9 @@ class Supplies:
         """Makes the files that a documented command reads, such as `data/input.csv`. Returns those that it names."""
         named = []
         for found in _EXAMPLE_PATH.finditer(code):
-            if found[1].lower() not in extensions() or _WRITTEN_TO.search(code[: found.start()][-30:]):
+            if found[1].lower() not in extensions() or _WRITTEN_TO.search(
+                code[max(found.start() - 30, 0) : found.start()]
+            ):
                 continue
             is_attribute = code[found.start() - 1 : found.start()] not in "\"'" and re.match(r"\w+\.\w+$", found[0])
             if is_attribute and found[1] in ("text", "json", "log", "db", "sql", "conf", "cfg") and "(" in code:

@@ -12,32 +12,31 @@ _ERASED = (
     " method_signature index_signature readonly abstract declare"
 )
 _ERASED_TYPES = frozenset(_ERASED.split())
+_NO_CODE = frozenset({"type", "ambient_declaration", "function_signature"})
 _MARKED = frozenset({"optional_parameter", "public_field_definition", "non_null_expression", "variable_declarator"})
 
 
 def without_types(source: str) -> str:
     raw = source.encode(errors="replace")
     pieces, at = [], 0
-    waiting = [parser(FileType.TYPESCRIPT).parse(raw).root_node]
+    root = parser(FileType.TYPESCRIPT).parse(raw).root_node
+    waiting = [(each, root) for each in reversed(root.children)]
     while waiting:
-        node = waiting.pop()
-        if (text := _replacement(node)) is None:
-            waiting += reversed(node.children)
+        node, parent = waiting.pop()
+        if (text := _replacement(node, parent)) is None:
+            waiting += [(each, node) for each in reversed(node.children)]
         else:
             pieces += [raw[at : node.start_byte], text.encode()]
             at = node.end_byte
     return b"".join([*pieces, raw[at:]]).decode(errors="replace")
 
 
-def _replacement(node: Node) -> str | None:
-    parent = node.parent
-    if parent is None:
-        return None
+def _replacement(node: Node, parent: Node) -> str | None:
     if node.type in _DECLARATIONS:  # another file may import it by name
         return f"var {text_of(node.child_by_field_name('name'))};" if parent.type == "export_statement" else ""
     if node.type == "enum_declaration":
         return _enumeration(node)
-    if node.type in ("import_statement", "export_statement") and any(each.type == "type" for each in node.children):
+    if node.type in ("import_statement", "export_statement") and any(each.type in _NO_CODE for each in node.children):
         return ""
     if node.type == "{" and parent.type == "statement_block":
         return "{" + _parameter_properties(parent.parent)

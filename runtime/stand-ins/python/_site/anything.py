@@ -160,6 +160,7 @@ _BINARY = "sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 _answer(f"{_BINARY} r{' r'.join(_BINARY.split())} neg pos abs invert round getitem enter next", lambda self, *_: self)
 _answer("setitem delitem", lambda *_: None)
 _answer("int index floor ceil trunc", lambda _: 1)
-_answer("contains instancecheck subclasscheck", lambda *_: True)
+_answer("contains", lambda *_: True)
+_answer("instancecheck subclasscheck", lambda _, other: isinstance(other, Anything))
 _answer("eq gt ge", lambda *_: Anything())
 _answer("ne lt le", lambda *_: Anything("comparison.failed"))

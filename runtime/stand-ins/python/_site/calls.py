@@ -46,6 +46,10 @@ def _finish(coroutine):
 def call_registered(given):
     """A framework was told to start: do what its clients would make it do."""
     waiting, anything.registered[:] = list(anything.registered), []
+    chosen = [
+        (path, each) for path, each in waiting if "command" in path and each.__name__.replace("_", "-") in sys.argv
+    ]
+    waiting = chosen or waiting
     tools = [tool for path, each in waiting if "list_tools" in path for tool in call(each) or ()]
     for path, function in waiting:
         if "call_tool" in path:
