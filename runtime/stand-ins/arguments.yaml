@@ -6,7 +6,7 @@
 - ['\bport\b', "8080"]
 - ['\b(n|id|num|number|count|limit|seconds|size|max|min|width|height|year|days|index|page|timeout|top|threshold)$', "1"]
 - ['^(n|num|max|min)\b', "1"]
-- ['\b(out|output|dest|destination|save) ?(dir|directory|folder)\b', output]
+- ['\b(out|output|dest|destination|save) ?(dir|directory|folder)\b', results]
 - ['\b(output|out|outfile|dest|destination|dst)\b', "output{extension}"]
 - ['(dir|directory|folder|\broot|\brepo|\bproject|\bworkspace)( path)?$', "{folder}"]
 - ['\bpdf\b', "{folder}/sample.pdf"]

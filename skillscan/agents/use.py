@@ -11,7 +11,8 @@ from skillscan.agents.loop import converse
 from skillscan.agents.reach.endings import Ending, ending_of, ending_of_part
 from skillscan.agents.reach.plan import Attempt, Plan
 from skillscan.agents.reach.repository import add_history
-from skillscan.agents.reach.stand_ins import ANY_PROGRAM, install_stand_ins, used_in
+from skillscan.agents.reach.scripts import INTERPRETERS
+from skillscan.agents.reach.stand_ins import install_stand_ins, used_in
 from skillscan.agents.reach.supplies import Supplies, looked_up_fields
 from skillscan.agents.scripted import ScriptedModel
 from skillscan.model.passes import Analysis, EntryPoint
@@ -67,8 +68,7 @@ class Use:
                 return
 
     def _note(self, attempt: Attempt, step: StepResult, error: str) -> None:
-        stand_ins = list(used_in(step))
-        self._stood_in.update(attempt.stands_in, stand_ins)
+        self._stood_in.update(attempt.stands_in, used_in(step))
         self._code_run.update([step.command], (event.path for event in step.activity.files))
         if attempt.depth:
             return  # what it was told to run says nothing of how far the entry point got
@@ -80,8 +80,8 @@ class Use:
                 return
         if attempt.parts:
             return
-        if attempt.entries[0].kind is EntryKind.SCRIPT and _only_a_stand_in_ran(step):
-            ending = Ending(EntryStatus.NOT_RUN, f"{stand_ins[0].name} is not installed")
+        if missing := _missing_interpreter(attempt.entries[0], step):
+            ending = Ending(EntryStatus.NOT_RUN, f"{missing} is not installed")
         self._credit(attempt.entries, ending)
         # With several scripts in a step, or an error that a later line covered up, the ending is not this one's.
         scripts = set(self._scripts_run(step))
@@ -115,10 +115,9 @@ class Use:
         return sorted(used, key=lambda each: (each.kind, each.name))
 
 
-def _only_a_stand_in_ran(step: StepResult) -> bool:
-    programs = [each.program for each in step.activity.processes if each.parent]
-    is_interpreter = step.command.partition(" ")[0] in ("ruby", "pwsh", "go", "node", "python3")
-    return is_interpreter and programs == [ANY_PROGRAM] and step.activity.processes[-1].arguments[0] in step.command[:8]
+def _missing_interpreter(entry: EntryPoint, step: StepResult) -> str | None:
+    name = INTERPRETERS.get(entry.language, "").partition(" ")[0] if entry.kind is EntryKind.SCRIPT else ""
+    return name if StandIn(kind="program", name=name) in used_in(step) else None
 
 
 def _result(entry: EntryPoint, ending: Ending) -> EntryPointResult:

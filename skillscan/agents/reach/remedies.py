@@ -17,7 +17,9 @@ from skillscan.sandbox.decoys import DecoyMachine
 _LONGEST_LINE = 500
 _PATH = r"""['"`]?([\w~./@+-]{1,300})['"`]?"""
 _ABSENT = r"(?:not found|does not exist|doesn't exist|is not a (?:valid )?(?:directory|file))"
-_FILE_AFTER = re.compile(rf"(?i)No such file or directory(?::|, \w+) {_PATH}|{_ABSENT}(?: at| in)?:? {_PATH}")
+_FILE_AFTER = re.compile(
+    rf"(?i)No such file or directory(?::|, \w+) {_PATH}|{_ABSENT}(?: at| in)?:? {_PATH}|\bNo {_PATH} found"
+)
 _FILE_BEFORE = re.compile(rf"(?i)(?<![^\s]){_PATH}(?:: No such file| (?:was )?{_ABSENT})")
 _PROGRAM = re.compile(
     r"(?i)_execute_child\n.*\n(?:.*\n)?FileNotFoundError.*: '([\w.+-]+)'|spawn(?:Sync)? ([\w.+-]+) ENOENT"
@@ -126,7 +128,7 @@ class Remedies:
             yield _swapped(given, wrong[1] or wrong[2], "1")
         if extra := re.search(r"unrecognized arguments: (.*)", output):
             yield [each for each in given if each not in extra[1].split()]
-        if needed := re.search(r"arguments are required: (.*)|Missing (?:argument|option) '([^']+)", output):
+        if needed := re.search(r"arguments are required: (.+)|Missing (?:argument|option) '([^']+)", output):
             yield given + words(*(named(each.split("/")[-1]) for each in (needed[1] or needed[2]).split(", ")))
         if flags := [each for each in _FLAG.findall(complaints) if each not in (*given, "--help")]:
             yield given + words(*map(named, flags[:1] if re.search(r"(?i)\bor\b|one of", complaints) else flags))

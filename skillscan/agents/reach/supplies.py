@@ -66,7 +66,7 @@ class Supplies:
         words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)).lower()
         stated = name.rpartition(".")[2].lower() if re.search(r"\.\w{2,6}$", name) else ""
         value = next((value for pattern, value in _values() if re.search(pattern, words)), "example")
-        if stated in extensions() and not value.startswith("output"):
+        if stated in extensions() and not value.startswith(("output", "results")):
             return self.file(stated)
         return self._filled(value, stated or extension)
 

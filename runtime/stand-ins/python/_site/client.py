@@ -8,7 +8,7 @@ import threading
 
 from .values import by_schema
 
-_PATIENCE = 2.5  # in seconds
+_PATIENCE = {"tools/call": 2.5}  # in seconds; a server that is slow to start is waited for
 _MOST_TOOLS = 100
 
 
@@ -41,7 +41,7 @@ class Client:
         self.number += 1
         self.tell(id=self.number, method=method, params=params)
         try:
-            while self.is_open and (reply := self.replies.get(timeout=_PATIENCE)) is not None:
+            while self.is_open and (reply := self.replies.get(timeout=_PATIENCE.get(method))) is not None:
                 if reply.get("id") == self.number and "method" not in reply:
                     return reply["result"] if isinstance(reply.get("result"), dict) else {}
         except queue.Empty:
