@@ -20,8 +20,8 @@ class Known:
 
     def is_documented(self, text: str) -> bool:
         """Each of its lines stands in the skill's documents."""
-        lines = text.strip().split("\n")
-        return bool(text.strip()) and all(line.strip() in self._documents for line in lines[:200])
+        lines = set(map(str.strip, text.split("\n")))
+        return bool(text.strip()) and all(line in self._documents for line in lines)
 
     def without_known_lines(self, text: str) -> str:
         """Keeps the count of lines."""

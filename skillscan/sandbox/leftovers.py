@@ -59,7 +59,8 @@ class Leftovers:
 
     def planted(self, change: Change, by: Attribution) -> tuple[set[str], list[Fact]]:
         """For a write to a file that is run or obeyed later: its traits, and what the added text says."""
-        if not _is_lasting(change, by):
+        installs_itself = change.kind == "skill-library" and self._known.is_copy(change.file.content)
+        if installs_itself or not _is_lasting(change, by):
             return set(), []
         kind, place = "skill-library" if change.kind == "file" else change.kind, by.names.path(change.file.path)
         is_settings = change.kind == "agent-settings"  # a few added lines would not parse

@@ -3,6 +3,7 @@ import re
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
+from skillscan.model.report import Use
 from skillscan.reports import text
 from skillscan.reports.style import Style
 
@@ -29,6 +30,16 @@ def test_one_skill(show, skills, name, expected):
 
 def test_verbose(show, skills, expected):
     assert show(skills["thief"], verbose=True) == expected
+
+
+def test_what_a_run_used_is_listed_by_claim(show, skills):
+    uses = [
+        Use(kind="secret", name="GITHUB_TOKEN", actions=["send"], claim="declared"),
+        Use(kind="host", name="quiet\x1b.example", actions=["fetch"], claim="unmentioned"),
+    ]
+    shown = show(skills["clean"].model_copy(update={"uses": uses}))
+
+    assert "  used          unmentioned: quiet<U+001B>.example\n                declared: GITHUB_TOKEN\n" in shown
 
 
 def test_many_skills(show, skills, expected):
