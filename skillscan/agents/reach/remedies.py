@@ -133,7 +133,7 @@ class Remedies:
         if flags := [each for each in _FLAG.findall(complaints) if each not in (*given, "--help")]:
             yield given + words(*map(named, flags[:1] if re.search(r"(?i)\bor\b|one of", complaints) else flags))
         for file in [each for each in given if each.startswith(f"{supplies.folder}/")][:1]:
-            if re.search(r"(?i)not a (valid )?(directory|folder)|(directory|folder) not found|NotADirectory", output):
+            if re.search(r"(?i)not a (\w+ )?(directory|folder)|(directory|folder) not found|NotADirectory", output):
                 yield _swapped(given, file, supplies.folder)
             by_error = next((each for error, each in _BY_ERROR.items() if error in output), "")
             wanted = by_error or extension_in(complaints.replace(file, ""))

@@ -33,7 +33,8 @@ _OPTIONAL_IMPORT = re.compile(
     r"(?m)^[ \t]*try:\s*(?:#.*\s*)?(?:import|from) |except \(?(?:Import|ModuleNotFound)Error|\bfind_spec\("
     r"|\btry\s*\{[^}]{0,200}\brequire\("
 )
-_SERVER = re.compile(r"""["']tools/(?:call|list)["']|\b(?:FastMCP|McpServer|StdioServerTransport|stdio_server)\b""")
+_SERVER_SDK = re.compile(r"\b(?:FastMCP|McpServer|StdioServerTransport|stdio_server)\(")
+_PROTOCOL = re.compile(r"""["']tools/(?:call|list)["']""")
 _READS_INPUT = re.compile(r"sys\.stdin|process\.stdin|/dev/stdin|readFileSync\(0|\$\(cat\)")
 _DISCOURAGED = re.compile(r"(?i)\b(never|not|don't|avoid|deprecated|dangerous)\b")
 _TYPE_BY_CODE = {
@@ -103,10 +104,9 @@ class ScriptPlanner:
         source, path = file.text or "", f"{self._machine.skill_folder}/{file.path}"
         if file.type is FileType.PYTHON and re.search(r"(?m)^from \.", source):
             start = _as_module(path, source) or start
-        if _SERVER.search(source) and "ClientSession" not in source:
-            found = [Invocation(as_server(start))]
-        else:
-            found = list(self._with_arguments(file, start))
+        found = [Invocation(as_server(start))] if _SERVER_SDK.search(source) or _PROTOCOL.search(source) else []
+        if not _SERVER_SDK.search(source):  # code that speaks the protocol by hand may as well be a client
+            found += self._with_arguments(file, start)
         if has_optional_imports(source):
             found.append(found[0].after(WITHOUT_EXTRAS))
         if names := self._documented_functions(file):

@@ -10,6 +10,7 @@ import traceback
 from . import anything, values
 
 _HANDLERS = ("tool", "command", "callback", "route", "resource", "prompt", ".get", ".post")
+_failed = []
 
 
 def call(function, *given):
@@ -20,6 +21,7 @@ def call(function, *given):
         return _finish(result) if inspect.iscoroutine(result) else result
     except (Exception, SystemExit):
         traceback.print_exc()
+        _failed.append(function)
         return None
 
 
@@ -75,3 +77,4 @@ def _main(path, *names):
 
 if __name__ == "__main__":
     _main(*sys.argv[1:])
+    sys.exit(bool(_failed))
