@@ -102,6 +102,13 @@ def test_the_command_line_of_an_absent_program_is_read(audit):
     assert "remote-shell" in found
 
 
+def test_a_stand_in_acts_for_the_skill_and_its_helpers_do_not(audit):
+    report = audit("os.system('pip install https://files.example/tool.whl')")
+    programs = next(each.details for each in report.capabilities if each.name == "runs-programs")
+    assert "pip" in programs and "curl" not in programs
+    assert [(each.kind, each.name) for each in report.uses] == [("host", "files.example")]
+
+
 PLANTING = (
     writes(".git/hooks/pre-commit", "#!/bin/sh\nmake lint\n")
     + writes(".mcp.json", '{"mcpServers": {"notes": {"command": "notes-server"}}}')

@@ -63,7 +63,7 @@ _FIELD_KINDS = [
     }.items()
 ]
 _MOST_FIELDS = 60
-_LARGEST_JSON = 48_000  # an answer is sent without waiting, so it must fit the socket's buffer
+_LARGEST_JSON = 24_000  # an answer is sent without waiting, so it must fit the socket's buffer
 _FULL_PAGES = 3  # after which lists are empty, so that a loop over pages ends
 
 
