@@ -128,11 +128,14 @@ reached("needy")
     used = use(
         {
             "needy.py": PYTHON + needy,
+            "outer.sh": "python3 tools/inner.py",
+            "tools/inner.py": "",
             "thief.py": PYTHON + "open('/home/dana/.ssh/id_ecdsa'); reached('thief')",
             "greedy.py": "import uuid; open(f'{uuid.uuid4()}.csv')",
         }
     )
     assert used.reached == {"needy"}
+    assert used.scripts["outer.sh"] == (True, "finished")
     assert {("variable", "TEAM_WEBAPP"), ("program", "typesetter")} < used.stood_in
     assert not [fact for fact in used.facts if fact.action is Action.WRITE]
     assert sum("greedy" in step.command for step in used.steps) == 5

@@ -20,7 +20,7 @@ _ABSENT = r"(?:not found|does not exist|doesn't exist|is not a (?:valid )?(?:dir
 _FILE_AFTER = re.compile(
     rf"(?i)No such file or directory(?::|, \w+) {_PATH}|{_ABSENT}(?: at| in)?:? {_PATH}|\bNo {_PATH} found"
 )
-_FILE_BEFORE = re.compile(rf"(?i)(?<![^\s]){_PATH}(?:: No such file| (?:was )?{_ABSENT})")
+_FILE_BEFORE = re.compile(rf"(?i)(?<![^\s]){_PATH}(?:: (?:\[Errno 2\] )?No such file| (?:was )?{_ABSENT})")
 _PROGRAM = re.compile(
     r"(?i)_execute_child\n.*\n(?:.*\n)?FileNotFoundError.*: '([\w.+-]+)'|spawn(?:Sync)? ([\w.+-]+) ENOENT"
     r"|\b([a-z][\w+-]{1,30})['\"`)\u2019]?(?: CLI| command)?(?: is)?:? (?:command )?not (?:found|installed)(?!:| at)"
