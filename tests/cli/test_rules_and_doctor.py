@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from click.testing import CliRunner
 
@@ -72,3 +74,10 @@ def test_doctor_survives_rules_that_do_not_load(doctor, monkeypatch):
     assert result.exit_code == 3
     assert "a rule has no name" in result.stdout
     assert "--static-only" not in result.stdout
+
+
+def test_doctor_needs_only_one_back_end(doctor):
+    result = doctor(WORKING, replace(MISSING, needed=False))
+
+    assert result.exit_code == 0
+    assert "--    strace      not installed\n" in result.stdout

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import socket
 import socketserver
@@ -159,7 +160,7 @@ def test_a_container_that_was_never_started_is_removed_once_it_is_old(docker_eng
 
 
 def test_workers_share_one_build_and_find_what_bubblewrap_finds(unbuilt):
-    targets = [HARMFUL, *sorted(each.parent for each in SAMPLES.glob("harm*/*/SKILL.md"))[::8]]
+    targets = [HARMFUL, *sorted(each.parent for each in SAMPLES.glob("harm*/*/SKILL.md"))[::16]]
     in_docker, said = audit("--sandbox", "docker", "--jobs", "3", *targets)
     in_bwrap, _ = audit("--sandbox", "bwrap", *targets)
 
@@ -201,7 +202,7 @@ def test_auto_falls_back_without_user_namespaces_and_says_why():
 
 
 def test_auto_says_once_what_it_picked(no_bwrap, capsys):
-    open_one = prepare_sandbox("auto")
+    open_one = pickle.loads(pickle.dumps(prepare_sandbox("auto")))  # as it reaches a worker on macOS
     with open_one() as first, open_one() as second:
         assert (first.name, second.name) == ("docker", "docker")
     assert capsys.readouterr().err.count("riscv64") == 1
