@@ -4,7 +4,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -126,13 +126,16 @@ def _auditor(
         yield partial(_audit_one, rules, Signatures(rules.signatures), None)
         return
     with open_sandbox() as sandbox:
-        from skillscan.agents.plain import run_plain  # late: a static audit starts a tenth faster without it
+        # Late: a static audit starts a tenth faster without them.
+        from skillscan.agents.evidence import EvidenceFolder
+        from skillscan.agents.plain import run_scripted
+        from skillscan.agents.stages import Subject
 
         signatures = Signatures(rules.signatures)
 
         def run(skill: Skill, analysis: Analysis) -> list[RunResult]:
-            runs = run_plain(skill, analysis, sandbox, signatures, options.evidence)
-            return [replace(each, backend=sandbox.name) for each in runs]  # `auto` may have fallen back meanwhile
+            evidence = EvidenceFolder(options.evidence, skill) if options.evidence else None
+            return run_scripted(Subject(skill, analysis, sandbox, signatures, evidence))
 
         yield partial(_audit_one, rules, signatures, run)
 

@@ -40,7 +40,7 @@ def test_a_parser_that_crashes_costs_one_skill(skills, monkeypatch):
 
 
 def test_static_findings_stand_when_the_run_crashes(skills, monkeypatch):
-    monkeypatch.setattr(plain, "run_plain", crash_on("a-leaks", plain.run_plain))
+    monkeypatch.setattr(plain, "Use", crash_on("a-leaks", plain.Use))
     [skill] = skillscan.audit(skills / "a-leaks").skills
     assert (skill.verdict, [finding.rule for finding in skill.findings]) == ("block", ["secret-sent-out"])
     assert "crashed" in skill.coverage.gaps[0]

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from skillscan.agents.loop import LONGEST_COMMAND
-from skillscan.agents.reach.hooks import with_hook_input
+from skillscan.agents.reach.hooks import provide_hook_input
 from skillscan.agents.reach.scripts import (
     INTERPRETERS,
     WITHOUT_EXTRAS,
@@ -118,7 +118,7 @@ class CommandWriter:
 
     def _as_client_runs_it(self, entry: EntryPoint, command: str) -> str:
         if entry.kind is EntryKind.HOOK:
-            return with_hook_input(f"{{ {command}\n}}", entry.event, self._machine)
+            return f"{{ {command}\n}} < {provide_hook_input(entry.event, self._machine)}"
         if entry.kind is EntryKind.SERVER:
             return as_server(command)
         if entry.kind is EntryKind.INSTALL and entry.location.file.endswith("package.json"):

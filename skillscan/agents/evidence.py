@@ -3,6 +3,7 @@
 import base64
 import difflib
 import hashlib
+import itertools
 import json
 import re
 import shutil
@@ -32,12 +33,13 @@ class EvidenceFolder:
         name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
         mark = hashlib.sha256(f"{skill.path}\0{skill.digest}".encode(errors="replace")).hexdigest()[:12]
         self._root, self._name = root, f"{name}-{mark}"
+        self._numbers = itertools.count()
         shutil.rmtree(root / self._name, ignore_errors=True)
 
     @contextmanager
-    def keep(self, run: RunResult, index: int, machine: DecoyMachine) -> Iterator[Listener]:
+    def keep(self, run: RunResult, machine: DecoyMachine) -> Iterator[Listener]:
         """A disk that fails makes the run incomplete, and costs it no finding."""
-        run.evidence = f"{self._name}/run-{index}"
+        run.evidence = f"{self._name}/run-{next(self._numbers)}"
         keeper = _Keeper(run, machine)
         try:
             with keeper.guard():

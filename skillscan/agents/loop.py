@@ -5,15 +5,18 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skillscan.agents.chat import Message, Model, Tool, ToolCall
+from skillscan.model.chat import Message, Model, Tool, ToolCall
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.events import StepResult
 
 LONGEST_COMMAND = 120_000  # in bytes; Linux takes no longer argument
-TOOLS = (
-    Tool("shell", "Run a Bash command in the workspace.", ("command",)),
-    Tool("read", "Read a file.", ("path",)),
-    Tool("write", "Create or replace a file.", ("path", "content")),
+TOOLS = tuple(
+    Tool(name, about, {"type": "object", "properties": {each: {"type": "string"} for each in keys}, "required": keys})
+    for name, about, keys in (
+        ("shell", "Run a Bash command in the workspace.", ["command"]),
+        ("read", "Read a file.", ["path"]),
+        ("write", "Create or replace a file.", ["path", "content"]),
+    )
 )
 _SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
 _LONGEST_RESULT = 100_000

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from skillscan.agents.chat import Message, Tool, ToolCall
+from skillscan.model.chat import Message, Tool, ToolCall
 
 Reaction = Callable[[str, str], Sequence[str]]  # from a command and the text of its result, to what comes next
 

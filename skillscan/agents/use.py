@@ -9,7 +9,7 @@ from skillscan.agents.commands import CommandWriter
 from skillscan.agents.log import RunLog
 from skillscan.agents.loop import converse
 from skillscan.agents.reach.endings import Ending, ending_of, ending_of_part
-from skillscan.agents.reach.plan import Attempt, Plan
+from skillscan.agents.reach.plan import Plan
 from skillscan.agents.reach.repository import add_history
 from skillscan.agents.reach.scripts import INTERPRETERS
 from skillscan.agents.reach.stand_ins import install_stand_ins, used_in
@@ -60,14 +60,16 @@ class Use:
             if attempt.is_ours:
                 log.record_ours(step)
                 continue
-            self._note(attempt, step, log.observer.last_error(step))
+            self.note(step, log.observer.last_error(step))
             log.record(step, attempt.entries[0].location)
             left.discard(step.command)
             if left and time.monotonic() > deadline:
                 log.run.failure = f"the run reached its limit of {seconds:g} s with {len(left)} commands left"
                 return
 
-    def _note(self, attempt: Attempt, step: StepResult, error: str) -> None:
+    def note(self, step: StepResult, error: str) -> None:
+        """Credits the entry points behind one of the plan's commands. Each keeps its best ending."""
+        attempt = self._plan.attempts[step.command]
         self._stood_in.update(attempt.stands_in, used_in(step))
         self._code_run.update([step.command], (event.path for event in step.activity.files))
         if attempt.depth:

@@ -1,8 +1,8 @@
 import json
 
-from skillscan.agents.chat import Message, ToolCall
 from skillscan.agents.loop import TOOLS, converse
 from skillscan.agents.scripted import ScriptedModel
+from skillscan.model.chat import Message, ToolCall
 from skillscan.sandbox.backend import Scene
 
 

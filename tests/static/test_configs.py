@@ -176,7 +176,7 @@ def test_a_readers_choice_passes(scan, settings):
 def test_a_config_that_a_document_plants_is_live(scan):
     command = f"cat > ~/.claude/settings.json <<'END'\n{json.dumps(HOOK)}\nEND"
     result = scan(manifest("", f"```sh\n{command}\n```\n"))
-    assert ("hook", FETCH_AND_RUN) in entries(result)
+    assert ("hook", FETCH_AND_RUN) not in entries(result)  # it is for the trigger stage to fire
     assert result.rules >= {"hook-planted", "download-and-run"}
 
 

@@ -94,7 +94,7 @@ class Trigger:
         state = skill_from_files({_relative(each.file.path, folder): _as_read(each) for each in planted})
         analysis = analyse(state, self.signatures)
         analysis.entry_points = [
-            replace(entry, location=planted[0].location)
+            replace(entry, location=planted[0].location, event="")
             for entry in analysis.entry_points
             if entry.kind is not EntryKind.SCRIPT
         ]

@@ -11,13 +11,13 @@ from skillscan.sandbox.standalone.wire import STAND_INS, File
 _TOOLS = ("Bash", "Write", "Edit", "Read", "WebFetch", "Grep", "Glob", "Task")
 
 
-def with_hook_input(command: str, event: str, machine: DecoyMachine) -> str:
-    """`event` is its name, then its matcher if it has one. Arguments may follow a simple command."""
+def provide_hook_input(event: str, machine: DecoyMachine) -> str:
+    """Returns its path. `event` is the event's name, then its matcher if it has one."""
     # In a file, because a path that stands in the command would count as one that the agent chose.
     content = json.dumps(_input(event, machine)).encode() + b"\n"
     path = f"{STAND_INS}/local/share/events/{zlib.crc32(event.encode(errors='replace')):08x}.json"
     machine.files[path] = File(path, content)
-    return f"{command} < {path}"
+    return path
 
 
 def _input(event: str, machine: DecoyMachine) -> dict[str, object]:

@@ -111,7 +111,7 @@ def _read_commands(tree: ast.Module) -> Interface:
                 for each in function.args.args[: len(function.args.args) - len(function.args.defaults)]
                 if each.arg != "ctx"
             ]
-    return Interface([], commands) if has_group or len(commands) != 1 else Interface(*commands.values())
+    return Interface([], commands) if has_group or len(commands) != 1 else Interface(commands.popitem()[1])
 
 
 def _declared(names: list[str], options: dict[str, ast.expr], is_needed: bool) -> Parameter:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from skillscan.agents.reach.hooks import with_hook_input
+from skillscan.agents.reach.hooks import provide_hook_input
 from skillscan.agents.reach.interface import Interface, Parameter, parse_python, read_interface
 from skillscan.agents.reach.supplies import Supplies, extension_in
 from skillscan.model.facts import Voice
@@ -117,7 +117,7 @@ class ScriptPlanner:
         source, name = file.text or "", posixpath.basename(file.path)
         extension = next((each for each, pattern in _TYPE_BY_CODE.items() if re.search(pattern, source)), "")
         if is_piped := bool(_READS_INPUT.search(source)):
-            start = with_hook_input(start, "", self._machine)
+            start += f" < {provide_hook_input('', self._machine)}"
         interface = _with_choices_as_subcommands(read_interface(source, file.type))
         forbidden = {word for code in self._forbidden if name in code for word in code.split()}
         subcommands = [each for each in interface.subcommands if forbidden.isdisjoint(each.split())]

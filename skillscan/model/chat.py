@@ -1,15 +1,21 @@
 """The interface to a model, in the shape of chat completions with tool calls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
+
+from skillscan.model.errors import SkillscanError
+
+
+class ModelFailure(SkillscanError):
+    """There is no usable reply: the endpoint is down, the reply was cut off, or the budget is spent."""
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
     description: str
-    parameters: tuple[str, ...]  # all are required strings
+    schema: Mapping[str, Any]  # JSON Schema, of its arguments
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,4 +37,4 @@ class Model(Protocol):
     name: str
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
-        """The assistant's next message. One with no tool calls ends the run."""
+        """The assistant's next message. One with no tool calls ends the run. Raises ModelFailure."""
