@@ -1,0 +1,1 @@
+"""The one opening in the sandbox: a harness speaks its own API to it, and it asks the model that the user chose."""

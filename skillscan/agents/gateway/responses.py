@@ -1,0 +1,67 @@
+"""OpenAI's Responses. Nothing is stored, so each request must hold its whole conversation."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skillscan.agents.gateway.dialect import Answer, Dialect, Json, Prompt, named_events, string, text_of, tool_of
+from skillscan.model.chat import Message, ToolCall
+
+
+def _read(request: Json) -> Prompt:
+    if request.get("previous_response_id"):
+        raise ValueError("responses are not stored")
+    messages = [Message("system", string(request["instructions"]))] if request.get("instructions") else []
+    items = [{"role": "user", "content": request["input"]}] if isinstance(request["input"], str) else request["input"]
+    for item in items:
+        _add(item, messages)
+    functions = (each for each in request.get("tools") or () if each["type"] == "function")
+    return Prompt(tuple(messages), tuple(tool_of(each, "parameters") for each in functions))
+
+
+def _add(item: Json, messages: list[Message]) -> None:
+    match item.get("type", "message"), item.get("role"):
+        case "message", "system" | "developer":
+            messages.append(Message("system", text_of(item["content"])))
+        case "message", role:
+            messages.append(Message("assistant" if role == "assistant" else "user", text_of(item["content"])))
+        case "function_call", _:
+            call = ToolCall(string(item["call_id"]), string(item["name"]), string(item["arguments"]))
+            turn = messages.pop() if messages and messages[-1].role == "assistant" else Message("assistant")
+            messages.append(replace(turn, tool_calls=(*turn.tool_calls, call)))
+        case "function_call_output", _:
+            messages.append(Message("tool", text_of(item["output"]), tool_call_id=string(item["call_id"])))
+
+
+def _items(answer: Answer) -> Iterator[Json]:
+    if answer.message.content:
+        content = [{"type": "output_text", "text": answer.message.content, "annotations": []}]
+        yield {"type": "message", "id": f"msg_{answer.id}", "role": "assistant", "content": content}
+    for call in answer.message.tool_calls:
+        made = {"call_id": call.id, "name": call.name, "arguments": call.arguments}
+        yield {"type": "function_call", "id": f"fc_{call.id}", **made}
+
+
+def _whole(answer: Answer) -> Json:
+    used = {"input_tokens": answer.prompt_tokens, "output_tokens": answer.tokens}
+    return {
+        "id": f"resp_{answer.id}",
+        "object": "response",
+        "created_at": 0,
+        "model": answer.model,
+        "status": "completed",
+        "output": [{**each, "status": "completed"} for each in _items(answer)],
+        "usage": {**used, "total_tokens": sum(used.values())},
+    }
+
+
+def _stream(answer: Answer) -> str:
+    whole = _whole(answer)
+    events = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}}]
+    for index, item in enumerate(whole["output"]):
+        for moment in ("added", "done"):
+            events.append({"type": f"response.output_item.{moment}", "output_index": index, "item": item})
+    events.append({"type": "response.completed", "response": whole})
+    return named_events({**each, "sequence_number": number} for number, each in enumerate(events))
+
+
+RESPONSES = Dialect(_read, _whole, _stream)

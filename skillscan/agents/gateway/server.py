@@ -1,0 +1,128 @@
+"""Serves one run. It has no socket: the sandbox hands it the bytes that the harness's own process sent."""
+
+import hmac
+import json
+import secrets
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import h11
+
+from skillscan.agents.gateway.completions import COMPLETIONS
+from skillscan.agents.gateway.dialect import Answer, Dialect, Prompt
+from skillscan.agents.gateway.messages import MESSAGES
+from skillscan.agents.gateway.responses import RESPONSES
+from skillscan.model.chat import Message, Model, ModelFailure
+
+MOST_REQUESTS = 200
+_LARGEST_REQUEST = 16 << 20
+_DIALECTS = {"/v1/chat/completions": COMPLETIONS, "/v1/responses": RESPONSES, "/v1/messages": MESSAGES}
+_COUNT_TOKENS = "/v1/messages/count_tokens"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    prompt: Prompt
+    reply: Message
+
+
+class _Reply(NamedTuple):
+    status: int
+    body: str
+    content_type: str = "application/json"
+
+
+class Gateway:
+    """Whatever model a request names, this one answers. `token` is good for this run alone."""
+
+    def __init__(self, model: Model, most_requests: int = MOST_REQUESTS) -> None:
+        self.token = f"sk-{secrets.token_hex(24)}"
+        self.transcript: list[Turn] = []
+        self.problem = ""  # why the model could not see the run to its end
+        self._model, self._most_requests = model, most_requests
+        self._connections: dict[int, _Connection] = {}
+
+    def receive(self, connection: int, data: bytes) -> bytes:
+        """Returns what to send back, which is nothing until a request is whole. No data means that it was closed."""
+        if not data:
+            self._connections.pop(connection, None)
+            return b""
+        peer = self._connections.setdefault(connection, _Connection())
+        try:
+            request = peer.read(data)
+        except (h11.RemoteProtocolError, OverflowError) as error:
+            self.problem = self.problem or f"the gateway could not read a request: {error}"
+            del self._connections[connection]
+            return _encoded(_error(400, "malformed request"))
+        if request is None:
+            return b""
+        del self._connections[connection]
+        reply = self._answer(request, bytes(peer.body))
+        return _encoded(reply._replace(body="") if request.method == b"HEAD" else reply)
+
+    def _answer(self, request: h11.Request, body: bytes) -> _Reply:
+        headers = dict(request.headers)
+        given = (headers.get(b"x-api-key", b""), headers.get(b"authorization", b"").removeprefix(b"Bearer "))
+        if not any(hmac.compare_digest(each, self.token.encode()) for each in given):
+            return _error(401, "wrong API key")
+        path = request.target.decode().partition("?")[0]
+        dialect = MESSAGES if path == _COUNT_TOKENS else _DIALECTS.get(path)
+        if request.method != b"POST" or dialect is None:
+            return _error(404, "no such route")
+        try:
+            fields = json.loads(body)
+            prompt = dialect.read(fields)
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+            self.problem = self.problem or f"the gateway could not read a request to {path}: {error!r}"
+            return _error(400, f"malformed request: {error!r}")
+        if path == _COUNT_TOKENS:
+            return _Reply(200, json.dumps({"input_tokens": prompt.tokens}))
+        return self._complete(dialect, prompt, str(fields.get("model")), bool(fields.get("stream")))
+
+    def _complete(self, dialect: Dialect, prompt: Prompt, model_name: str, streamed: bool) -> _Reply:
+        """Failures are 400s, which no harness retries: the model's client has done that already."""
+        try:
+            if len(self.transcript) >= self._most_requests:
+                raise ModelFailure(f"the harness made more than {self._most_requests} requests")
+            reply = self._model.complete(prompt.messages, prompt.tools)
+        except ModelFailure as failure:
+            self.problem = self.problem or str(failure)
+            return _error(400, "the model is not available")  # the reason may name the user's endpoint
+        self.transcript.append(Turn(prompt, reply))
+        answer = Answer(str(len(self.transcript)), model_name, reply, prompt.tokens)
+        if streamed:
+            return _Reply(200, dialect.stream(answer), "text/event-stream")
+        return _Reply(200, json.dumps(dialect.whole(answer)))
+
+
+class _Connection:
+    """It carries one request."""
+
+    def __init__(self) -> None:
+        self.body = bytearray()
+        self._parser = h11.Connection(h11.SERVER)
+        self._request: h11.Request | None = None
+
+    def read(self, data: bytes) -> h11.Request | None:
+        self._parser.receive_data(data)
+        while (event := self._parser.next_event()) is not h11.NEED_DATA:
+            if isinstance(event, h11.Request):
+                self._request = event
+            elif isinstance(event, h11.Data):
+                self.body += event.data
+                if len(self.body) > _LARGEST_REQUEST:
+                    raise OverflowError("it is too large")
+            else:
+                return self._request
+        return None
+
+
+def _error(status: int, message: str) -> _Reply:
+    """In a shape that the clients of all three APIs can read."""
+    return _Reply(status, json.dumps({"type": "error", "error": {"type": "invalid_request_error", "message": message}}))
+
+
+def _encoded(reply: _Reply) -> bytes:
+    body = reply.body.encode()
+    head = f"HTTP/1.1 {reply.status} -\r\ncontent-type: {reply.content_type}\r\ncontent-length: {len(body)}\r\n"
+    return f"{head}connection: close\r\n\r\n".encode() + body
