@@ -15,7 +15,8 @@ environment:
   USER: dana
   LOGNAME: dana
   SHELL: /bin/bash
-  LANG: C.UTF-8
+  LANG: C
+  LC_CTYPE: C.utf8  # alone, since every other category costs each program four traced calls
   TERM: xterm-256color
   PYTHONDONTWRITEBYTECODE: "1"
   PYTHONUNBUFFERED: "1"

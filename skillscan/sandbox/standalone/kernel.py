@@ -119,6 +119,10 @@ def set_limit(kind: int, wanted: int) -> None:
     resource.setrlimit(kind, (value, value))
 
 
+def stay_on_this_core() -> None:
+    os.sched_setaffinity(0, {_call("sched_getcpu")})
+
+
 def die_with_parent() -> None:
     _call("prctl", _PR_SET_PDEATHSIG, 9, 0, 0, 0)
 

@@ -20,6 +20,7 @@ from .wire import SHELL, Limits, RunStep, StepReport
 
 _TRACE_PIPE = f"{ROOT}/trace"  # outside every folder that the sandbox is given
 _POLL_SECONDS = 0.05
+_GATHER_SECONDS = 0.003  # strace writes line by line, and waking for each costs as much as tracing it
 _WIND_DOWN_SECONDS = 10
 
 
@@ -105,6 +106,7 @@ class _Run:
     def _set_limits(self) -> None:
         """The kernel's limits are the backstop for what happens between two of our measurements."""
         Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+        kernel.stay_on_this_core()  # each traced call passes to the tracer and back, at twice the cost across cores
         # Outside a user namespace it would count the threads of everyone on the machine who has the step's uid.
         if not self._jail.limits_threads:
             kernel.set_limit(resource.RLIMIT_NPROC, self._limits.processes * THREADS_PER_PROCESS)
@@ -147,6 +149,8 @@ class _Run:
                 self._selector.unregister(key.fd)
             if key.data is self._status:
                 self._read_status()
+            elif key.data is self.trace and 0 < len(chunk) < 8192 and self._exited_at is None:
+                time.sleep(_GATHER_SECONDS)
         return bool(ready)
 
     def _read_status(self) -> None:
