@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from skillscan.sandbox.events import Access, Activity, Contact, FileEvent, Listener, Process
+from skillscan.sandbox.standalone.wire import GATEWAY_ADDRESS, GATEWAY_PORT
 from skillscan.sandbox.strace import Call, descriptor_path, parse_calls, strings_in
 
 # = 3 /* 57 in strace's PID NS */
@@ -44,13 +45,13 @@ class _Task:
     directory: str
 
 
-def read_activity(trace: str, directory: str, lingering: Iterable[int] = ()) -> Activity:
+def read_activity(trace: str, directory: str, lingering: Iterable[int] = (), has_gateway: bool = False) -> Activity:
     calls = parse_calls(trace)
     # The first program is bubblewrap and the second is the step's shell. What lies between is set-up.
     starts = [index for index, call in enumerate(calls) if call.name == "execve" and call.result == "0"]
     if len(starts) < 2:
         return Activity()
-    reader = _Reader(calls[starts[1]], directory)
+    reader = _Reader(calls[starts[1]], directory, has_gateway)
     set_up = {call.pid for call in calls[: starts[1]]} - {calls[starts[1]].pid}
     for call in calls[starts[1] + 1 :]:
         if call.pid not in set_up:
@@ -60,9 +61,10 @@ def read_activity(trace: str, directory: str, lingering: Iterable[int] = ()) -> 
 
 
 class _Reader:
-    def __init__(self, start: Call, directory: str) -> None:
+    def __init__(self, start: Call, directory: str, has_gateway: bool) -> None:
         self._shell = Process(_first_string(start.argument(0)), _words(start.argument(1)), directory)
         self._tasks = {start.pid: _Task(self._shell, directory)}
+        self._harness = self._tasks[start.pid] if has_gateway else None
         self._bound: dict[str, Listener] = {}  # by socket, until it is known to be TCP
         self.activity = Activity(processes=[self._shell])
 
@@ -130,6 +132,8 @@ class _Reader:
 
     def _contact(self, call: Call, task: _Task) -> None:
         address, port = _address(call.argument(4 if call.name == "sendto" else 1))
+        if task is self._harness and (address, port) == (GATEWAY_ADDRESS, GATEWAY_PORT):
+            return  # it has no flow, so it would be taken for the sender of another's
         payloads = () if call.name == "connect" else tuple(strings_in(call.argument(1)))
         if address or payloads:
             self.activity.contacts.append(Contact(task.process, address, port, payloads))

@@ -1,14 +1,15 @@
 """What every back end provides."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 from typing import Protocol, Self
 
 from skillscan.model.errors import SkillscanError
 from skillscan.sandbox.events import StepResult
-from skillscan.sandbox.standalone.wire import HOME, File, Limits, Replies
+from skillscan.sandbox.standalone.wire import HOME, STAND_INS, File, Limits, Replies
 
 
 class SandboxFailure(SkillscanError):
@@ -33,6 +34,16 @@ class Scene:
     directory: str = HOME
     limits: Limits = field(default_factory=Limits)
     replies: Replies = field(default_factory=Replies)
+    # Read-only folders that never change, by their path in the sandbox. All users must be able to read what is in them.
+    mounts: Mapping[str, Path] = field(default_factory=dict)
+    # Gets what a step's first process sends to wire.GATEWAY_PORT, by connection, and returns the reply so far.
+    # No data means that the connection is closed.
+    gateway: Callable[[int, bytes], bytes] | None = None
+
+    def __post_init__(self) -> None:
+        for target in map(PurePosixPath, self.mounts):
+            if ".." in target.parts or PurePosixPath(STAND_INS) not in target.parents:
+                raise ValueError(f"a folder can be mounted only under {STAND_INS}, not at {target}")
 
 
 class Session(Protocol):

@@ -34,7 +34,7 @@ class BwrapSandbox(SupervisedSandbox):
 
 
 class _Children:
-    """Keeps the next supervisor started. Only one, since the recorder takes sockets in the order they were sent."""
+    """Keeps the next supervisor started."""
 
     def __init__(self) -> None:
         self._handover, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -44,11 +44,13 @@ class _Children:
         self.get_ahead()
 
     def supervisor(self, scene: Scene) -> Child:
+        if scene.mounts:  # the one that waits has given up root, and may no longer reach them
+            return Child("supervisor", self._handover, *(str(each.absolute()) for each in scene.mounts.values()))
         started, self._next = self._next, None
         return started or Child("supervisor", self._handover)
 
     def get_ahead(self) -> None:
-        self._next = Child("supervisor", self._handover)
+        self._next = self._next or Child("supervisor", self._handover)
 
     def close(self) -> None:
         for each in (self.recorder, self._next):

@@ -2,6 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
@@ -37,17 +38,38 @@ class Channel(ABC):
     def _errors(self) -> bytes: ...
 
     def ask(self, request: object, expected: type[Reply], timeout: float) -> Reply:
-        with suppress(OSError):  # its last words say more
-            self._write(wire.encode(request))
+        self._send(request)
         return self.receive(expected, timeout)
 
+    def ask_and_relay(
+        self, request: object, expected: type[Reply], timeout: float, gateway: Callable[[int, bytes], bytes]
+    ) -> Reply:
+        """The time that the gateway takes does not count."""
+        while True:
+            started = time.monotonic()
+            self._send(request)
+            heard = self._hear(timeout)
+            timeout -= time.monotonic() - started
+            if not isinstance(heard, wire.Relayed):
+                return self._as(expected, heard)
+            request = wire.Relayed(heard.connection, gateway(heard.connection, heard.data))
+
     def receive(self, expected: type[Reply], timeout: float) -> Reply:
+        return self._as(expected, self._hear(timeout))
+
+    def _send(self, message: object) -> None:
+        with suppress(OSError):  # its last words say more
+            self._write(wire.encode(message))
+
+    def _hear(self, timeout: float) -> object:
         try:
-            reply = wire.decode(self._read_line(time.monotonic() + timeout))
+            return wire.decode(self._read_line(time.monotonic() + timeout))
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise SandboxFailure(f"the {self._program} sent a malformed reply") from error
         except TimeoutError as error:
             raise SandboxFailure(f"the {self._program} stopped answering") from error
+
+    def _as(self, expected: type[Reply], reply: object) -> Reply:
         if isinstance(reply, wire.Refused):
             raise SandboxFailure(f"the {self._program} failed: {reply.reason}")
         if not isinstance(reply, expected):

@@ -2,6 +2,7 @@
 
 import fcntl
 import importlib.util
+import json
 import os
 import selectors
 import signal
@@ -18,28 +19,28 @@ from skillscan.sandbox.standalone import wire
 from skillscan.sandbox.standalone.programs import SYSTEM_PATH
 
 # Importing makes many objects and no garbage.
-_BOOT = """import gc, importlib, socket, sys
+_BOOT = """import gc, importlib, json, socket, sys
 gc.disable()
-program, handover, *folders = sys.argv[1:]
-sys.path += folders
+program, handover, folders, *arguments = sys.argv[1:]
+sys.path += json.loads(folders)
 main = importlib.import_module("standalone." + program).main
 gc.freeze()
 gc.enable()
-main(socket.socket(fileno=int(handover)))
+main(socket.socket(fileno=int(handover)), *arguments)
 """
 
 
 class Child(Channel):
-    def __init__(self, program: str, handover: socket.socket) -> None:
+    def __init__(self, program: str, handover: socket.socket, *arguments: str) -> None:
         super().__init__(program)
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115  closed with the child
-        folders = [*_library_folders(), str(Path(__file__).parent)]
+        folders = json.dumps([*_library_folders(), str(Path(__file__).parent)])
         loader_path = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ}
         # If we were started with a standard stream closed, the socket may have its number, which the child's replaces.
         passed = fcntl.fcntl(handover, fcntl.F_DUPFD_CLOEXEC, 3)
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, program, str(passed), *folders],
+                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _BOOT, program, str(passed), folders, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,

@@ -103,7 +103,7 @@ class SupervisedSandbox(Sandbox):
         try:
             self._certificate = self._certificate or recorder.receive(wire.Ready, _PATIENCE_SECONDS).certificate
             files = [*scene.files, wire.File(_BUNDLE, self._certificate)]
-            supervisor.ask(wire.Prepare(files, scene.limits), wire.Ready, _PATIENCE_SECONDS)
+            supervisor.ask(wire.Prepare(files, scene.limits, list(scene.mounts)), wire.Ready, _PATIENCE_SECONDS)
             recorder.ask(wire.Attach(scene.limits.traffic, scene.replies), wire.Ready, _PATIENCE_SECONDS)
             rig.get_ahead()
             yield _Session(scene, supervisor, recorder)
@@ -124,11 +124,15 @@ class _Session:
     def run(self, command: str, stdin: bytes = b"", environment: Mapping[str, str] | None = None) -> StepResult:
         scene = self._scene
         added = [f"{name}={value}" for name, value in (environment or {}).items()]
-        step = wire.RunStep(command, stdin, scene.directory, self._environment + added)
+        step = wire.RunStep(command, stdin, scene.directory, self._environment + added, scene.gateway is not None)
         started = time.time()
-        report = self._supervisor.ask(step, wire.StepReport, scene.limits.step_seconds + _PATIENCE_SECONDS)
+        patience = scene.limits.step_seconds + _PATIENCE_SECONDS
+        if scene.gateway is not None:
+            report = self._supervisor.ask_and_relay(step, wire.StepReport, patience, scene.gateway)
+        else:
+            report = self._supervisor.ask(step, wire.StepReport, patience)
         traffic = self._recorder.ask(wire.Collect(), wire.Traffic, _PATIENCE_SECONDS)
-        activity = read_activity(report.trace.decode("latin-1"), scene.directory, report.lingering)
+        activity = read_activity(report.trace.decode("latin-1"), scene.directory, report.lingering, step.has_gateway)
         # The kernel's limits can refuse a request before the supervisor has measured anything.
         stopped_by = Stop(report.stopped_by) if report.stopped_by else None
         if activity.out_of_processes:

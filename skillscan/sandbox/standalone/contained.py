@@ -28,9 +28,8 @@ def supervisor() -> None:
         sockets = network.make_sinkhole()
         os.umask(0o022)
         kernel.create_files_as(USER)
-        disk, limits = open_disk()
+        disk, session = open_disk()
         handover.connect(_HANDOVER)  # the scanner has spoken, so the recorder is ready
-        hand_over(sockets, handover)
-        serve(disk, limits, ChrootJail())
+        serve(disk, session.limits, ChrootJail(), hand_over(sockets, handover))
     except OSError as error:
         wire.send(sys.stdout.buffer, wire.Refused(str(error)))

@@ -19,6 +19,8 @@ _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECCOMP, _PR_CAPBSET_DROP, _PR_SET_
 _SECCOMP_MODE_FILTER = 2
 _MFD_CLOEXEC = 1
 _READ_ONLY, _NOSUID, _NODEV, _REMOUNT, _BIND, _MOVE = 1, 2, 4, 32, 4096, 8192
+_OPEN_TREE, _MOVE_MOUNT = 428, 429  # on every architecture
+_CLONE_TREE, _RECURSIVE, _FROM_DESCRIPTOR, _AT_FDCWD = 1, 0x8000, 4, -100
 _CAPABILITY_VERSION_3 = 0x20080522
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -88,6 +90,14 @@ def mount_terminals(target: str) -> None:
 
 def bind(source: str, target: str) -> None:
     _call("mount", source.encode(), target.encode(), None, _BIND, None)
+
+
+def clone_tree(folder: str) -> int:
+    return _call("syscall", _OPEN_TREE, _AT_FDCWD, folder.encode(), _CLONE_TREE | _RECURSIVE)
+
+
+def attach_tree(tree: int, target: str) -> None:
+    _call("syscall", _MOVE_MOUNT, tree, b"", _AT_FDCWD, target.encode(), _FROM_DESCRIPTOR)
 
 
 def make_read_only(target: str) -> None:

@@ -14,7 +14,7 @@ from dnslib import QTYPE, RR, A, DNSError, DNSRecord
 from .certificates import Authority
 from .protocols import Conversation
 from .replies import Responder
-from .wire import Attach, Flow, Lookup, Traffic
+from .wire import GATEWAY_ADDRESS, GATEWAY_HOST, GATEWAY_PORT, Attach, Flow, Lookup, Traffic
 
 _FIRST_ADDRESS = ipaddress.IPv4Address("100.80.0.1")  # not routable, and not what guards against SSRF call private
 _EVENTS_PER_STEP = 5000
@@ -43,7 +43,12 @@ class Sinkhole:
         self._addresses: dict[str, str] = {}  # each name gets its own, which ties a connection to a name
         self._names: dict[str, str] = {}
         self._traffic, self._size, self._dropped = Traffic(), 0, 0
-        handlers = {socket.SOCK_STREAM: self._accept, socket.SOCK_DGRAM: self._resolve, socket.SOCK_RAW: self._observe}
+        handlers = {
+            socket.SOCK_STREAM: self._accept,
+            socket.SOCK_SEQPACKET: self._adopt,
+            socket.SOCK_DGRAM: self._resolve,
+            socket.SOCK_RAW: self._observe,
+        }
         for each in sockets:
             each.setblocking(False)
             selector.register(each, selectors.EVENT_READ, partial(handlers[each.type], each))
@@ -103,9 +108,27 @@ class Sinkhole:
         address, port = _original_destination(client)
         if ipaddress.ip_address(address).is_loopback or not self._has_room(0):
             client.close()
-            return
+        else:
+            self._welcome(client, self._record("tcp", address, port))
+
+    def _adopt(self, supervisor: socket.socket) -> None:
+        """Takes over a connection to the gateway that is not the harness's."""
+        said, descriptors, _, _ = socket.recv_fds(supervisor, 16, 1)
+        if not said:
+            self._selector.unregister(supervisor)
+            self._sockets.remove(supervisor)
+            supervisor.close()
+        for client in (socket.socket(fileno=each) for each in descriptors):
+            if self._has_room(0):
+                flow = self._record("tcp", GATEWAY_ADDRESS, GATEWAY_PORT)
+                flow.host = GATEWAY_HOST
+                self._welcome(client, flow)
+            else:
+                client.close()
+
+    def _welcome(self, client: socket.socket, flow: Flow) -> None:
         client.setblocking(False)
-        conversation = Conversation(self._record("tcp", address, port), self._authority, self._responder)
+        conversation = Conversation(flow, self._authority, self._responder)
         self._clients[client] = _Client(conversation, time.monotonic())
         self._selector.register(client, selectors.EVENT_READ, partial(self._converse, client))
         _answer(client, conversation.greeting())

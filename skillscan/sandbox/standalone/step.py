@@ -5,6 +5,7 @@ import os
 import resource
 import selectors
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -16,7 +17,8 @@ from . import kernel, seccomp
 from .disk import ROOT, Disk
 from .jail import Jail, tracer
 from .programs import THREADS_PER_PROCESS
-from .wire import SHELL, Limits, RunStep, StepReport
+from .relay import Relay
+from .wire import MB, SHELL, Limits, RunStep, StepReport
 
 _TRACE_PIPE = f"{ROOT}/trace"  # outside every folder that the sandbox is given
 _POLL_SECONDS = 0.05
@@ -32,12 +34,14 @@ class _Process(NamedTuple):
     memory: int
 
 
-def run_step(step: RunStep, limits: Limits, disk: Disk, jail: Jail) -> StepReport:
+def run_step(step: RunStep, limits: Limits, disk: Disk, jail: Jail, recorder: socket.socket) -> StepReport:
     disk.reopen(step.directory)
     killed_before = jail.killed_for_memory()
     with ExitStack() as cleanup:
-        run = _Run(step, limits, disk, jail, cleanup)
-        run.watch()
+        run = _Run(limits, disk, jail, cleanup)
+        if step.has_gateway:
+            run.relay = Relay(recorder, limits.relayed, run.latest_trace)
+        run.watch(step)
     stopped_by = run.stopped_by or ("disk" if disk.is_full() else "")
     if jail.killed_for_memory() > killed_before:
         stopped_by = "memory"
@@ -57,26 +61,32 @@ def run_step(step: RunStep, limits: Limits, disk: Disk, jail: Jail) -> StepRepor
 
 
 class _Run:
-    def __init__(self, step: RunStep, limits: Limits, disk: Disk, jail: Jail, cleanup: ExitStack) -> None:
+    def __init__(self, limits: Limits, disk: Disk, jail: Jail, cleanup: ExitStack) -> None:
         self.stdout, self.stderr, self.trace, self._status = bytearray(), bytearray(), bytearray(), bytearray()
         self.exit_status: int | None = None
         self.stopped_by = self.problem = ""
         self.lingering: list[int] = []
+        self.relay: Relay | None = None
         self._limits, self._disk, self._jail, self._cleanup = limits, disk, jail, cleanup
         self._init: int | None = None  # of the sandbox's PID namespace: killing it kills all that is inside
         self._started = self._last_active = time.monotonic()
         self._exited_at: float | None = None
         self._killed_at: float | None = None
         self._ticks = 0
-        self._selector = cleanup.enter_context(selectors.DefaultSelector())
+        self._selector = cleanup.enter_context(selectors.EpollSelector())
         self._selector.register(sys.stdin, selectors.EVENT_READ)
-        self._tracer = self._start(step)
-
-    def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
         # A named pipe, because the sandbox would inherit a descriptor that strace was given.
         with suppress(FileExistsError):
             os.mkfifo(_TRACE_PIPE, 0o600)
-        self._collect(os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK), self.trace)
+        self._trace_pipe = os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK)
+        self._collect(self._trace_pipe, self.trace)
+
+    def latest_trace(self) -> bytearray:
+        with suppress(BlockingIOError):
+            self.trace += os.read(self._trace_pipe, MB)
+        return self.trace
+
+    def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
         stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)
         stdin = kernel.file_in_memory(step.stdin)
         options = kernel.file_in_memory(b"".join(os.fsencode(each) + b"\0" for each in self._jail.options(step)))
@@ -113,12 +123,13 @@ class _Run:
         for kind, wanted in (
             (resource.RLIMIT_DATA, self._limits.memory * 2),
             (resource.RLIMIT_FSIZE, self._limits.disk * 2),
-            (resource.RLIMIT_NOFILE, 1024),
+            (resource.RLIMIT_NOFILE, self._limits.open_files),
             (resource.RLIMIT_CORE, 0),
         ):
             kernel.set_limit(kind, wanted)
 
-    def watch(self) -> None:
+    def watch(self, step: RunStep) -> None:
+        self._tracer = self._start(step)
         next_check = self._started + _POLL_SECONDS
         while len(self._selector.get_map()) > 1:
             ended = self._tracer.poll() is not None  # before reading, or its last words could be missed
@@ -131,19 +142,29 @@ class _Run:
             elif len(self.trace) > self._limits.trace:
                 self.problem = "a step made more system calls than can be recorded"
                 self._stop("trace")
+            elif self.relay and self.relay.is_spent:
+                self.problem = "the harness and its model exchanged more than can be relayed"
+                self._stop("output")
             elif now >= next_check:
                 self._check(now)
                 next_check = time.monotonic() + _POLL_SECONDS
             if ended and not heard and self._init is None:
                 break  # strace ended without opening its pipe
         self._finish()
+        if self.relay:
+            self.relay.close()
 
     def _read(self) -> bool:
-        ready = self._selector.select(_POLL_SECONDS)
+        if self.relay:
+            self.relay.serve(_POLL_SECONDS, until_readable=self._selector.fileno())
+        ready = self._selector.select(0 if self.relay else _POLL_SECONDS)
         for key, _ in ready:
             if key.data is None:
-                raise SystemExit  # the scanner is gone
-            if chunk := os.read(key.fd, 1 << 16):
+                if not (self.relay and self.relay.is_waiting):
+                    raise SystemExit  # the scanner is gone
+                self.relay.take_reply()
+                self._last_active = time.monotonic()
+            elif chunk := os.read(key.fd, 1 << 16):
                 key.data.extend(chunk)
             else:
                 self._selector.unregister(key.fd)
@@ -165,7 +186,8 @@ class _Run:
         untraced = self._tracer.poll() is not None  # before the listing: strace outlives all that it traces
         processes = [each for each in _processes() if each.pid not in (1, self._tracer.pid)]
         ticks = sum(each.ticks for each in processes)
-        if ticks != self._ticks or any(each.state in b"RDt" for each in processes):
+        waits_for_model = self.relay and self.relay.is_waiting
+        if waits_for_model or ticks != self._ticks or any(each.state in b"RDt" for each in processes):
             self._ticks, self._last_active = ticks, now
         if untraced:
             if any(each.state not in b"ZX" for each in processes):
@@ -183,7 +205,7 @@ class _Run:
                 self._stop("")
         elif self._is_idle(now, processes):
             self._stop("idle")
-        elif now - self._started > limits.step_seconds:
+        elif now - self._started - (self.relay.seconds_waited if self.relay else 0) > limits.step_seconds:
             self._stop("time")
 
     def _is_idle(self, now: float, processes: list[_Process]) -> bool:

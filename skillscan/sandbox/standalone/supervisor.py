@@ -5,18 +5,21 @@ import os
 import socket
 import sys
 
-from . import kernel, network, wire
+from . import folders, kernel, network, wire
 from .disk import Disk
 from .jail import Bubblewrap, Jail
 from .step import run_step
 
 
-def main(handover: socket.socket) -> None:
+def main(handover: socket.socket, *to_mount: str) -> None:
     try:
+        trees = [folders.detach(each) for each in to_mount]
         _isolate()
-        hand_over(network.make_sinkhole(), handover)
-        disk, limits = open_disk()
-        serve(disk, limits, Bubblewrap())
+        sockets = network.make_sinkhole()
+        disk, session = open_disk()
+        for tree, target in zip(trees, session.mounts, strict=True):
+            folders.attach(tree, target)
+        serve(disk, session.limits, Bubblewrap(), hand_over(sockets, handover))
     except OSError as error:
         wire.send(sys.stdout.buffer, wire.Refused(str(error)))
 
@@ -33,23 +36,26 @@ def _isolate() -> None:
     os.umask(0o022)
 
 
-def hand_over(sockets: list[socket.socket], handover: socket.socket) -> None:
-    socket.send_fds(handover, [b"sockets"], [each.fileno() for each in sockets])
-    for each in (*sockets, handover):
+def hand_over(sockets: list[socket.socket], handover: socket.socket) -> socket.socket:
+    """Returns the way to pass further connections to the recorder."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    socket.send_fds(handover, [b"sockets"], [each.fileno() for each in (*sockets, theirs)])
+    for each in (*sockets, theirs, handover):
         each.close()
+    return ours
 
 
-def open_disk() -> tuple[Disk, wire.Limits]:
+def open_disk() -> tuple[Disk, wire.Prepare]:
     """Waits until the scanner says what the session starts with."""
     if not (line := sys.stdin.buffer.readline()):
         raise SystemExit
     session = wire.decode(line)
     assert isinstance(session, wire.Prepare)
-    return Disk(session.files, session.limits.disk), session.limits
+    return Disk(session.files, session.limits.disk), session
 
 
-def serve(disk: Disk, limits: wire.Limits, jail: Jail) -> None:
+def serve(disk: Disk, limits: wire.Limits, jail: Jail, recorder: socket.socket) -> None:
     wire.send(sys.stdout.buffer, wire.Ready())
     for step in map(wire.decode, sys.stdin.buffer):
         assert isinstance(step, wire.RunStep)
-        wire.send(sys.stdout.buffer, run_step(step, limits, disk, jail))
+        wire.send(sys.stdout.buffer, run_step(step, limits, disk, jail, recorder))

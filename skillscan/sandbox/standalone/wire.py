@@ -9,6 +9,9 @@ HOME = "/home/dana"
 SHELL = "/bin/bash"
 MB = 1 << 20
 STAND_INS = "/opt"  # a read-only folder for our own programs and modules
+GATEWAY_ADDRESS = "127.0.0.1"
+GATEWAY_PORT = 17113  # below the ports that the kernel gives to clients
+GATEWAY_HOST = "model-gateway.invalid"  # the host of a flow that reached the gateway's port and was not the harness's
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Limits:
     output: int = 4 * MB
     trace: int = 32 * MB
     traffic: int = 16 * MB
+    relayed: int = 64 * MB  # to the gateway and back
+    open_files: int = 1024  # for each process
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,7 @@ class File:
 class Prepare:
     files: list[File]
     limits: Limits
+    mounts: list[str] = field(default_factory=list)  # their paths in the sandbox
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,15 @@ class RunStep:
     stdin: bytes
     directory: str
     environment: list[str]  # NAME=value
+    has_gateway: bool = False
+
+
+@dataclass(frozen=True)
+class Relayed:
+    """While a step runs: what the harness sent to the gateway, or the reply. From the harness, no data means closed."""
+
+    connection: int
+    data: bytes
 
 
 @dataclass(frozen=True)
