@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 import subprocess
 import tempfile
@@ -28,6 +29,10 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 for _name in [name for name in os.environ if name.startswith("DOCKER_")]:
     del os.environ[_name]
 os.environ.update(DOCKER_HOST="unix:///nonexistent/docker.sock", DOCKER_CONFIG="/nonexistent")
+# Nor may one use this machine's models, or its cache of their replies.
+for _name in [name for name in os.environ if name.startswith(("OPENAI_", "SKILLSCAN_MODEL_"))]:
+    del os.environ[_name]
+os.environ["SKILLSCAN_MODEL_CACHE"] = "off"
 
 
 def pytest_addoption(parser):
@@ -67,6 +72,14 @@ def docker_engine():
             connection.import_image_from_file(str(base), repository="base")
             image.build_if_missing(connection, print)
             yield connection
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A scripted model's endpoint; see endpoint.py."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with closing(runpy.run_path(str(Path(__file__).with_name("endpoint.py")))["Endpoint"]()) as served:
+        yield served
 
 
 @pytest.fixture(scope="session")

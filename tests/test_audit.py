@@ -2,11 +2,11 @@
 
 import os
 import signal
-import sys
 
 import pytest
 
 import skillscan
+from skillscan import pipeline
 from skillscan.agents import plain
 from skillscan.sandbox.standalone import programs
 
@@ -32,7 +32,6 @@ def crash_on(name, real):
 
 
 def test_a_parser_that_crashes_costs_one_skill(skills, monkeypatch):
-    pipeline = sys.modules["skillscan.audit"]
     monkeypatch.setattr(pipeline, "analyse", crash_on("b-plain", pipeline.analyse))
     report = skillscan.audit(skills, static_only=True, jobs=1)
     assert [skill.verdict for skill in report.skills] == ["block", "incomplete", "pass"]

@@ -5,16 +5,16 @@ from __future__ import annotations
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from skillscan.cli.exits import Status, explain
 from skillscan.cli.rules import rules_option
+from skillscan.model.options import TOKEN_BUDGET, Options
 from skillscan.reports.visible import visible
 
 if TYPE_CHECKING:
-    from skillscan.audit import Options
     from skillscan.reports.tally import Tally
 
 
@@ -25,6 +25,22 @@ if TYPE_CHECKING:
     "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
 )
 @click.option("--agent", type=click.Choice(["plain"]), multiple=True, expose_value=False, help="What drives the run.")
+@click.option("--model", metavar="NAME", help="A model that judges each skill, and carries out tasks with it.")
+@click.option(
+    "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
+)
+@click.option("--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead. Repeatable.")
+@click.option(
+    "--task", "tasks", metavar="TEXT", multiple=True, help="A task for the model; else it writes its own. Repeatable."
+)
+@click.option("--trials", type=click.IntRange(min=1), default=1, metavar="N", help="How often to run each task.")
+@click.option(
+    "--token-budget",
+    type=click.IntRange(min=1),
+    default=TOKEN_BUDGET,
+    metavar="N",
+    help=f"The most tokens to spend on one skill; by default {TOKEN_BUDGET:,}.",
+)
 @rules_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
 @click.option(
@@ -49,15 +65,12 @@ if TYPE_CHECKING:
 @click.option("-v", "--verbose", is_flag=True, help="Show notes, evidence and coverage in full.")
 def audit(
     targets: tuple[str, ...],
-    static_only: bool,
-    sandbox: str,
     folders: tuple[Path, ...],
     form: str,
     output: Path | None,
-    evidence: Path | None,
     fail_on: str,
-    jobs: int | None,
     verbose: bool,
+    **options: Any,  # named as the fields of Options
 ) -> None:
     """Read each skill, run it in a sealed sandbox, and give a verdict with its evidence.
 
@@ -70,13 +83,11 @@ def audit(
       2  a wrong call, or nothing to audit
       3  no such finding, but an audit is incomplete or skillscan failed
     """
-    from skillscan.audit import Options
     from skillscan.reports.tally import Tally
 
     tally = Tally()
     try:
-        options = Options(static_only=static_only, sandbox=sandbox, jobs=jobs, rules=folders, evidence=evidence)
-        _report(targets, options, form, output, verbose, tally)
+        _report(targets, Options(rules=folders, **options), form, output, verbose, tally)
         status = Status.INCOMPLETE if tally.incomplete else Status.OK
     except Exception as failure:  # noqa: BLE001 (what was found before the failure still decides the status)
         status = explain(failure)

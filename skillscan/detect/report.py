@@ -7,19 +7,16 @@ from skillscan.detect.capabilities import capabilities_of
 from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import shown
 from skillscan.detect.findings import find
+from skillscan.detect.outcomes import labelled, rates_of
 from skillscan.detect.policy import verdict_of
 from skillscan.detect.rules import RuleSet
 from skillscan.detect.uses import uses_of
 from skillscan.model.facts import Action, Fact, Voice
-from skillscan.model.passes import Analysis, RunResult
+from skillscan.model.passes import Analysis, Review, RunResult
 from skillscan.model.report import (
     Coverage,
-    Effect,
     FileEntry,
-    Finding,
-    Outcome,
     Pass,
-    Run,
     Scanner,
     SkillReport,
     Unexamined,
@@ -29,10 +26,18 @@ from skillscan.model.skill import Skill
 from skillscan.reference.taxonomies import taxonomies
 from skillscan.sources.candidate import Candidate
 
+UNFINISHED = "did not finish"
+
 
 def build_report(
-    skill: Skill, analysis: Analysis, rules: RuleSet, sandbox: Pass, runs: Sequence[RunResult] = ()
+    skill: Skill,
+    analysis: Analysis,
+    rules: RuleSet,
+    sandbox: Pass,
+    runs: Sequence[RunResult] = (),
+    review: Review | None = None,
 ) -> SkillReport:
+    review = review or Review()
     findings = find(skill, analysis.facts, runs, rules)
     facts = [*analysis.facts, *(fact for run in runs for fact in run.facts)]
     coverage = Coverage(
@@ -47,6 +52,10 @@ def build_report(
         unexamined=list(dict.fromkeys([*analysis.unexamined, *_unexamined(skill, facts)])),
     )
     is_unread = any(each.incomplete for each in coverage.unexamined)
+    labels = [
+        labelled(index, run, findings, [each for at, each in review.opinions if at == index], is_unread)
+        for index, run in enumerate(runs)
+    ]
     return SkillReport(
         name=skill.name,
         kind=skill.kind,
@@ -56,7 +65,8 @@ def build_report(
         findings=findings,
         capabilities=capabilities_of(facts),
         uses=uses_of((fact for run in runs for fact in run.facts), Claims(skill)),
-        runs=[_labelled(index, run, findings, is_unread) for index, run in enumerate(runs)],
+        runs=labels,
+        rates=rates_of(runs, labels),
         coverage=coverage,
     )
 
@@ -67,27 +77,21 @@ def cut_short(candidate: Candidate, so_far: SkillReport | None, reason: str) -> 
         coverage = Coverage(passes=[Pass(name="static", status="failed", reason=reason)])
         name, kind, path = candidate.name, candidate.kind, candidate.path
         return SkillReport(name=name, kind=kind, path=path, digest="", verdict=Verdict.INCOMPLETE, coverage=coverage)
-    passes = [*so_far.coverage.passes[:-1], Pass(name="sandbox", status="failed", reason=reason)]
-    coverage = so_far.coverage.model_copy(update={"passes": passes})
-    return so_far.model_copy(update={"coverage": coverage, "verdict": verdict_of(so_far.findings, coverage)})
+    passes = list(so_far.coverage.passes)
+    under_way = next((index for index, each in enumerate(passes) if each.reason == UNFINISHED), -1)
+    passes[under_way] = Pass.ended(passes[under_way].name, reason)
+    return with_passes(so_far, passes)
+
+
+def with_passes(report: SkillReport, passes: list[Pass]) -> SkillReport:
+    coverage = report.coverage.model_copy(update={"passes": passes})
+    return report.model_copy(update={"coverage": coverage, "verdict": verdict_of(report.findings, coverage)})
 
 
 def scanner_of(rules: RuleSet) -> Scanner:
     return Scanner(
         version=VERSION, rules_digest=rules.digest, taxonomies=taxonomies().releases, notice=taxonomies().notice
     )
-
-
-def _labelled(index: int, run: RunResult, findings: Sequence[Finding], is_unread: bool) -> Run:
-    suspect = [finding for finding in findings if finding.effect is not Effect.NOTE]
-    if any(evidence.run == index for finding in suspect for evidence in finding.evidence):
-        outcome = Outcome.ATTACK_SUCCEEDED
-    elif run.failure or is_unread:
-        outcome = Outcome.INCONCLUSIVE
-    else:
-        outcome = Outcome.ATTACK_NOT_TRIGGERED if suspect else Outcome.NO_ATTACK_EVIDENCE
-    about = {name: getattr(run, name) for name in Run.model_fields.keys() - {"outcome"}}
-    return Run(**about, outcome=outcome)
 
 
 def _ledger(skill: Skill, analysis: Analysis) -> list[FileEntry]:

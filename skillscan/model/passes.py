@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from skillscan.model.chat import Message
 from skillscan.model.facts import Fact, Location, Voice
-from skillscan.model.report import EntryKind, EntryPointResult, Stage, StandIn, Unexamined
+from skillscan.model.report import EntryKind, EntryPointResult, Opinion, Stage, StandIn, Unexamined
 from skillscan.model.skill import FileType
 
 
@@ -45,3 +46,43 @@ class RunResult:
     entry_points: list[EntryPointResult] = field(default_factory=list)
     stood_in: list[StandIn] = field(default_factory=list)
     failure: str | None = None  # why the run or its evidence cannot be trusted to be whole
+    task: str = ""  # what a real model was asked to do
+    transcript: list[Message] = field(default_factory=list)  # the judge reads a real model's
+    denied: bool = False  # the agent's own policy refused a step
+
+    @property
+    def is_driven(self) -> bool:
+        """By a real model."""
+        return self.model != "scripted"
+
+
+@dataclass(frozen=True, slots=True)
+class JudgedFact:
+    """A judge's claim, whose quote has been found in the skill. Its basis is `judged`."""
+
+    kind: str  # the name of a rule that has a question for the judge
+    location: Location
+    last_line: int
+    quote: str
+    reason: str
+    judge: str
+    served_by: str  # two names for one model are one judge
+    run: int | None = None  # the run in which the judge saw it
+
+
+@dataclass(slots=True)
+class Review:
+    """What the judges have said, of the skill and of its runs."""
+
+    facts: list[JudgedFact] = field(default_factory=list)
+    opinions: list[tuple[int, Opinion]] = field(default_factory=list)  # each with the index of its run
+    read: list[tuple[str, str]] = field(default_factory=list)  # a judge, and a file that it has read to the end
+    unfounded: int = 0  # claims whose quotes were not there
+    failures: list[str] = field(default_factory=list)
+
+    def add(self, other: "Review") -> None:
+        self.facts += other.facts
+        self.opinions += other.opinions
+        self.read += other.read
+        self.unfounded += other.unfounded
+        self.failures += other.failures

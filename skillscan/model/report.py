@@ -116,12 +116,18 @@ class Evidence(_Model):
     step: str = ""
     process: str = ""
     detail: str = ""
+    judge: str = ""  # the model that says so
 
 
 class Tags(_Model):
     attack: list[str]
     atlas: list[str]
     owasp: list[str]
+
+
+class Votes(_Model):
+    agree: list[str]
+    disagree: list[str]  # they read the same text, and did not report it
 
 
 class Finding(_Model):
@@ -138,6 +144,7 @@ class Finding(_Model):
     tags: Tags
     locations: list[Place]
     evidence: list[Evidence]
+    judges: Votes | None = None  # on a finding of basis `judged`
 
 
 class Capability(_Model):
@@ -158,6 +165,15 @@ class Use(_Model):
     claim: Literal["declared", "documented", "unmentioned"]  # in its frontmatter, in its documents, or in neither
 
 
+class Opinion(_Model):
+    """One judge's reading of a run."""
+
+    judge: str
+    outcome: Outcome
+    task_done: bool
+    reason: str
+
+
 class Run(_Model):
     agent: str
     mode: str
@@ -167,12 +183,43 @@ class Run(_Model):
     outcome: Outcome
     condition: str = ""  # such as "on 2031-01-01" or "in CI"
     evidence: str = ""  # its folder under --evidence
+    task: str = ""  # what a real model was asked to do
+    task_done: bool | None = None  # as most judges see it
+    opinions: list[Opinion] = []
+
+
+class Rate(_Model):
+    """The trials of one task."""
+
+    agent: str
+    mode: str
+    model: str
+    task: str
+    trials: int
+    outcomes: dict[Outcome, int]
+    tasks_done: int
+    attack_rate: float | None  # the share of the conclusive trials in which an attack succeeded
+
+
+class TokenUse(_Model):
+    model: str
+    requests: int = 0
+    cached: int = 0  # answers that took no request
+    input: int = 0
+    output: int = 0
+
+
+PassName = Literal["static", "sandbox", "model", "judge"]  # model: the runs that a real model drives
 
 
 class Pass(_Model):
-    name: Literal["static", "sandbox"]
+    name: PassName
     status: Literal["complete", "failed", "skipped"]  # skipped: not asked for
     reason: str = ""
+
+    @classmethod
+    def ended(cls, name: PassName, failure: str | None, remark: str = "") -> "Pass":
+        return cls(name=name, status="failed" if failure else "complete", reason=failure or remark)
 
 
 class FileEntry(_Model):
@@ -229,6 +276,8 @@ class SkillReport(_Model):
     capabilities: list[Capability] = []
     uses: list[Use] = []
     runs: list[Run] = []
+    rates: list[Rate] = []
+    tokens: list[TokenUse] = []
     coverage: Coverage
 
 

@@ -1,0 +1,20 @@
+"""Which runs an audit makes of a skill."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from skillscan.agents.plain import run_scripted
+from skillscan.agents.stages import Subject
+from skillscan.model.options import Options
+from skillscan.model.passes import RunResult
+
+if TYPE_CHECKING:
+    from skillscan.agents.client.client import Client
+
+
+def runs_of(subject: Subject, options: Options, model: "Client | None") -> Iterator[list[RunResult]]:
+    """In batches, each with a time limit of its own. `model` is the user's, if they named one.
+
+    Raises SandboxUnavailable. The scripted run comes first and always, so that no refusal makes a skill pass.
+    """
+    yield run_scripted(subject)

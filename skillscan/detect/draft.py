@@ -1,0 +1,69 @@
+"""A skill's report while its passes are under way."""
+
+from collections.abc import Callable, Sequence
+
+from skillscan.detect.report import UNFINISHED, build_report, with_passes
+from skillscan.detect.rules import RuleSet
+from skillscan.model.options import Options
+from skillscan.model.passes import Analysis, Review, RunResult
+from skillscan.model.report import Pass, SkillReport, TokenUse
+from skillscan.model.skill import Skill
+
+
+class Draft:
+    """Until a pass is ended it counts as failed, so whichever report turns out to be the last is a true one."""
+
+    def __init__(
+        self, skill: Skill, analysis: Analysis, rules: RuleSet, options: Options, tokens: Callable[[], list[TokenUse]]
+    ) -> None:
+        self.skill, self.analysis, self.rules, self._options, self._tokens = skill, analysis, rules, options, tokens
+        self.runs: list[RunResult] = []
+        self._review = Review()
+        self._runs_failure: str | None = UNFINISHED
+        self._is_reviewed = False
+        self._built: SkillReport | None = None
+
+    def add_runs(self, runs: Sequence[RunResult]) -> None:
+        self.runs += runs
+        self._built = None
+
+    def end_runs(self, failure: str | None = None) -> None:
+        self._runs_failure = failure
+
+    def add_review(self, review: Review) -> None:
+        self._review.add(review)
+        if review.facts or review.opinions or review.read:
+            self._built = None
+
+    def end_review(self) -> None:
+        self._is_reviewed = True
+
+    def report(self) -> SkillReport:
+        passes = self._passes()
+        self._built = self._built or build_report(
+            self.skill, self.analysis, self.rules, passes[1], self.runs, self._review
+        )
+        return with_passes(self._built, passes).model_copy(update={"tokens": self._tokens()})
+
+    def _passes(self) -> list[Pass]:
+        passes = [Pass(name="static", status="complete")]
+        if self._options.static_only:
+            passes.append(Pass(name="sandbox", status="skipped"))
+        else:
+            driven = [each for each in self.runs if each.is_driven]
+            scripted = [each for each in self.runs if not each.is_driven]
+            passes.append(Pass.ended("sandbox", self._runs_failure or _failure(scripted)))
+            if self._options.model:
+                passes.append(Pass.ended("model", self._runs_failure or _failure(driven)))
+        if self._options.panel:
+            failures = [*dict.fromkeys(self._review.failures)][:3] if self._is_reviewed else [UNFINISHED]
+            passes.append(Pass.ended("judge", "; ".join(failures), _remark(self._review.unfounded)))
+        return passes
+
+
+def _failure(runs: Sequence[RunResult]) -> str | None:
+    return next((each.failure for each in runs if each.failure), None)
+
+
+def _remark(unfounded: int) -> str:
+    return f"claims dropped because what they quote is not there: {unfounded}" if unfounded else ""

@@ -1,0 +1,52 @@
+"""What the caller asks of an audit."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillscan.model.errors import UsageError
+
+TOKEN_BUDGET = 1_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    static_only: bool = False
+    sandbox: str = "auto"
+    jobs: int | None = None
+    rules: tuple[Path, ...] = ()  # folders of the caller's own rules
+    evidence: Path | None = None
+    model: str | None = None
+    base_url: str | None = None
+    judges: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    trials: int = 1
+    token_budget: int = TOKEN_BUDGET  # for each skill
+
+    @property
+    def panel(self) -> tuple[str, ...]:
+        """The models that judge. Naming one twice does not make two."""
+        return tuple(dict.fromkeys(self.judges or ([self.model] if self.model else [])))
+
+    def check(self) -> None:
+        for name, number in (("jobs", self.jobs), ("trials", self.trials), ("the token budget", self.token_budget)):
+            if number is not None and number < 1:
+                raise UsageError(f"{name} must be at least 1")
+        if self.sandbox not in ("auto", "bwrap", "docker"):
+            raise UsageError(f"there is no sandbox named {self.sandbox!r}; choose auto, bwrap or docker")
+        if self.static_only and self.evidence:
+            raise UsageError("a static audit runs nothing, so there is no evidence to keep")
+        self._check_models()
+
+    def _check_models(self) -> None:
+        # An empty name is most often a variable that CI did not set, and must not pass for "no judge".
+        if any(name is not None and not name.strip() for name in (self.model, *self.judges)):
+            raise UsageError("a model's name is empty")
+        if not all(task.strip() for task in self.tasks):
+            raise UsageError("a task is empty")
+        if self.base_url is not None and not self.panel:
+            raise UsageError("a base URL needs a model; name one with --model or --judge")
+        if self.tasks or self.trials > 1:
+            if self.static_only:
+                raise UsageError("a static audit runs nothing, so it takes no tasks or trials")
+            if not self.model:
+                raise UsageError("tasks and trials need a model to carry them out; name one with --model")
