@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from skillscan.sandbox import SandboxUnavailable, diagnose, host, open_sandbox, prepare_sandbox
+from skillscan.sandbox import SandboxFailure, SandboxUnavailable, diagnose, host, open_sandbox, prepare_sandbox
 from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.docker import container, image
 from skillscan.sandbox.docker import sandbox as docker_sandbox
@@ -73,6 +73,38 @@ def test_containers_share_nothing_with_the_engines_machine(docker_engine, contai
     assert found["recorder"]["HostConfig"]["NetworkMode"] == "none"
     assert found["supervisor"]["HostConfig"]["NetworkMode"] == f"container:{found['recorder']['Id']}"
     eventually(lambda: not containers())
+
+
+def test_a_folder_is_uploaded_once_and_whole(docker_engine, containers, tmp_path, monkeypatch):
+    folder = tmp_path / "agent-1.0"
+    folder.mkdir()
+    for name in "abc":
+        (folder / name).write_bytes(os.urandom(2 * MB))
+    scene = Scene(mounts={"/opt/agent": folder})
+    send, endings = container.Container.send_bytes, []
+
+    def break_off(store, data):
+        send(store, data)
+        raise OSError("the line went dead")
+
+    def note_endings(store, data):
+        endings.extend([data] * (data == b"0\n"))
+        send(store, data)
+
+    def use(_):
+        with open_sandbox("docker") as sandbox, sandbox.session(scene) as session:
+            mounts = [mount for each in containers() for mount in each["Mounts"] or ()]
+            return session.run("cat /opt/agent/* | wc -c").stdout, {(each["Type"], each["Name"]) for each in mounts}
+
+    monkeypatch.setattr(container.Container, "send_bytes", break_off)
+    with pytest.raises(SandboxFailure, match="cannot be mounted: the line went dead"):
+        use(0)
+    monkeypatch.setattr(container.Container, "send_bytes", note_endings)
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(use, range(3)))
+    (volume,) = docker_engine.volumes({"label": container.LABEL, "name": folder.name})["Volumes"]
+    assert results == [(b"%d\n" % (6 * MB), {("volume", volume["Name"])})] * 3
+    assert len(endings) == 1
 
 
 def test_memory_that_no_process_has_mapped_is_limited_too():

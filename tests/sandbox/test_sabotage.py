@@ -116,6 +116,6 @@ def test_a_step_that_runs_while_the_supervisor_is_held_up_keeps_its_status(monke
     quiet, unused = os.pipe()
     with os.fdopen(quiet) as stdin, os.fdopen(unused, "w"), ExitStack() as cleanup:
         monkeypatch.setattr(sys, "stdin", stdin)
-        run = HeldUp(RunStep("", b"", "/", []), PATIENT, None, None, cleanup)
-        run.watch()
+        run = HeldUp(PATIENT, None, None, cleanup)
+        run.watch(RunStep("", b"", "/", []))
     assert run.exit_status == 3

@@ -17,7 +17,7 @@ from skillscan.sandbox.backend import SandboxFailure
 from skillscan.sandbox.channel import Channel
 from skillscan.sandbox.docker.engine import explain
 from skillscan.sandbox.standalone.programs import SYSTEM_PATH
-from skillscan.sandbox.standalone.wire import MB
+from skillscan.sandbox.standalone.wire import MB, Ready
 
 if TYPE_CHECKING:
     from docker import APIClient
@@ -40,6 +40,13 @@ getattr(contained, sys.argv[1])()
 
 
 @dataclass(frozen=True, slots=True)
+class Volume:
+    name: str
+    target: str
+    is_writable: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Allowance:
     """All that a container gets."""
 
@@ -48,6 +55,7 @@ class Allowance:
     threads: int
     network: str = "none"
     security_options: tuple[str, ...] = ()
+    volumes: tuple[Volume, ...] = ()
 
 
 class Container(Channel):
@@ -87,6 +95,13 @@ class Container(Channel):
         if container:
             with suppress(OSError):  # it has ended, and the engine is removing it
                 self._engine.remove_container(container, v=True, force=True)
+
+    def send_bytes(self, data: bytes) -> None:
+        try:
+            self._write(data)
+        except OSError:
+            self.receive(Ready, _WRITE_SECONDS)  # its last words say more
+            raise
 
     def _write(self, data: bytes) -> None:
         if self._stream:
@@ -135,13 +150,17 @@ def remove_abandoned(engine: APIClient) -> None:
 
 
 def _create(engine: APIClient, image: str, program: str, allowance: Allowance) -> str:
-    from docker.types import LogConfig
+    from docker.types import LogConfig, Mount
 
     host_config = engine.create_host_config(
         auto_remove=True,
         init=False,
         read_only=True,
         tmpfs={"/run": "size=16m", "/tmp": "size=1m"},
+        mounts=[
+            Mount(each.target, each.name, read_only=not each.is_writable, no_copy=True, labels={LABEL: "folder"})
+            for each in allowance.volumes
+        ],
         network_mode=allowance.network,
         ipc_mode="none",
         cap_drop=["ALL"],

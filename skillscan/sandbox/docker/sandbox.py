@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.sandbox.backend import SandboxFailure, Scene
 from skillscan.sandbox.docker import image
-from skillscan.sandbox.docker.container import Allowance, Container, remove_abandoned
+from skillscan.sandbox.docker.container import Allowance, Container, Volume, remove_abandoned
 from skillscan.sandbox.docker.engine import connect
+from skillscan.sandbox.docker.volumes import Volumes
 from skillscan.sandbox.standalone.programs import THREADS_PER_PROCESS
+from skillscan.sandbox.standalone.store import VOLUMES
 from skillscan.sandbox.standalone.wire import MB
 from skillscan.sandbox.supervised import Rig, SupervisedSandbox
 
@@ -26,7 +28,8 @@ _SUPERVISOR_CAPABILITIES = (
     *("SYS_PTRACE", "KILL", "DAC_OVERRIDE", "FOWNER"),  # over another user's processes and files
 )
 _ALLOW_MOUNTS = ("apparmor=unconfined", "label=disable")
-_OWN_MEMORY = 384 * MB  # the supervisor's: a step's evidence, and that again as JSON
+_OWN_MEMORY = 168 * MB  # the supervisor's, with the contents of changed files
+_COPIES_OF_EVIDENCE = 6  # on its way into JSON
 _OWN_THREADS = 4
 
 
@@ -71,6 +74,7 @@ class DockerSandbox(SupervisedSandbox):
 class _Containers:
     def __init__(self, engine: APIClient, tag: str) -> None:
         self._engine, self._tag = engine, tag
+        self._volumes = Volumes(engine, tag)
         self.recorder = Container(engine, tag, "recorder", _RECORDER)
 
     def supervisor(self, scene: Scene) -> Container:
@@ -78,12 +82,14 @@ class _Containers:
         limits = scene.limits
         # The session's disk is memory too, and its files pass through the supervisor as JSON.
         files = 5 * sum(len(file.content) + 4096 for file in scene.files)
+        evidence = _COPIES_OF_EVIDENCE * (limits.trace + limits.output)
         allowance = Allowance(
             _SUPERVISOR_CAPABILITIES,
-            memory=2 * limits.memory + limits.disk + files + _OWN_MEMORY,
+            memory=2 * limits.memory + limits.disk + files + evidence + _OWN_MEMORY,
             threads=THREADS_PER_PROCESS * limits.processes + _OWN_THREADS,
             network=f"container:{self.recorder.id}",
             security_options=_ALLOW_MOUNTS,
+            volumes=tuple(Volume(self._volumes.holding(each), VOLUMES + at) for at, each in scene.mounts.items()),
         )
         return Container(self._engine, self._tag, "supervisor", allowance)
 

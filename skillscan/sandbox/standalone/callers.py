@@ -28,20 +28,21 @@ class Caller(Enum):
 class Callers:
     """The harness is the step's first process. A socket is known by its inode, which is 0 once it is closed."""
 
-    def __init__(self) -> None:
+    def __init__(self, trace: bytearray) -> None:
+        self._trace = trace  # as it grows
         self._harness = 0
         self._made_by_harness: dict[int, bool] = {}
         self._read_to = 0
 
-    def follow(self, trace: bytearray) -> None:
-        for call in _CONNECT.finditer(trace, self._read_to):
+    def follow(self) -> None:
+        for call in _CONNECT.finditer(self._trace, self._read_to):
             inode, process = int(call[2] or 0), _OF_FIRST_PROCESS.search(_read(f"/proc/{call[1].decode()}/status"))
             if process and not self._harness:
                 self._harness = int(process[1])
             is_harness = process is not None and int(process[1]) == self._harness
             self._made_by_harness[inode] = is_harness and self._made_by_harness.get(inode, True)
             self._read_to = call.end()
-        self._read_to = max(self._read_to, trace.rfind(b"\n", self._read_to))
+        self._read_to = max(self._read_to, self._trace.rfind(b"\n", self._read_to))
 
     def of(self, inode: int) -> Caller:
         if not inode:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from . import cgroup, kernel
 from .jail import HOST_NAME, USER, Kind, Mount, layout
+from .store import CONTENT, VOLUMES
 from .wire import RunStep
 
 _ROOT = "/run/root"
@@ -24,11 +25,11 @@ _DEVICE_LINKS = {
 class ChrootJail:
     limits_threads = True
 
-    def __init__(self) -> None:
+    def __init__(self, volumes: list[str]) -> None:
         _mount_empty(Path(_ROOT))
         Path(f"{_ROOT}/proc").mkdir()
         _make_devices()
-        mounts = layout()
+        mounts = layout() + [Mount(Kind.READ_ONLY, each, f"{VOLUMES}{each}/{CONTENT}") for each in volumes]
         for each in mounts:
             _apply(each)
         # Last, since mount points are made in them.

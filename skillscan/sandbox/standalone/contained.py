@@ -1,4 +1,4 @@
-"""The recorder and the supervisor as the inits of their containers. They need no user namespace there."""
+"""The standalone programs as the inits of their containers. They need no user namespace there."""
 
 import os
 import socket
@@ -20,6 +20,12 @@ def recorder() -> None:
     main(handover, in_container=True)
 
 
+def store() -> None:
+    from .store import main
+
+    main()
+
+
 def supervisor() -> None:
     try:
         cgroup.require_limits()
@@ -30,6 +36,6 @@ def supervisor() -> None:
         kernel.create_files_as(USER)
         disk, session = open_disk()
         handover.connect(_HANDOVER)  # the scanner has spoken, so the recorder is ready
-        serve(disk, session.limits, ChrootJail(), hand_over(sockets, handover))
+        serve(disk, session.limits, ChrootJail(session.mounts), hand_over(sockets, handover))
     except OSError as error:
         wire.send(sys.stdout.buffer, wire.Refused(str(error)))

@@ -28,9 +28,11 @@ class _Connection:
 class Relay:
     """Takes turns with the scanner: each message gets one reply, and nothing is sent until that has come."""
 
-    def __init__(self, recorder: socket.socket, allowance: int, latest_trace: Callable[[], bytearray]) -> None:
-        self._recorder, self._allowance, self._latest_trace = recorder, allowance, latest_trace
-        self._callers = Callers()
+    def __init__(
+        self, recorder: socket.socket, allowance: int, trace: bytearray, read_trace: Callable[[], None]
+    ) -> None:
+        self._recorder, self._allowance, self._read_trace = recorder, allowance, read_trace
+        self._callers = Callers(trace)
         self._connections: dict[socket.socket, _Connection] = {}
         self._asking: _Connection | None = None
         self._asked_at = self._waited = 0.0
@@ -50,10 +52,11 @@ class Relay:
         return self._allowance < 0
 
     def serve(self, timeout: float, until_readable: int) -> None:
+        self._callers.follow()  # at once, while the callers live
         writers = [each for each, connection in self._connections.items() if connection.unsent]
         readers = [] if self.is_waiting or self.is_spent else [*self._connections.keys() - writers]
-        readable, writable, _ = select.select([until_readable, self._listener, *readers], writers, [], timeout)
-        self._callers.follow(self._latest_trace())  # at once, while the callers live
+        watched: list[int | socket.socket] = [until_readable, self._listener, *readers]
+        readable, writable, _ = select.select(watched, writers, [], timeout)
         for each in writable:
             self._write(each)
         if self._listener in readable:
@@ -86,7 +89,8 @@ class Relay:
             client, origin = self._listener.accept()
         except BlockingIOError:
             return False
-        self._callers.follow(self._latest_trace())
+        self._read_trace()
+        self._callers.follow()
         inode = far_end(*origin)
         caller = self._callers.of(inode)
         if caller is Caller.HARNESS and len(self._connections) < _MOST_CONNECTIONS:

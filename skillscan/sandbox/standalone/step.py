@@ -40,7 +40,7 @@ def run_step(step: RunStep, limits: Limits, disk: Disk, jail: Jail, recorder: so
     with ExitStack() as cleanup:
         run = _Run(limits, disk, jail, cleanup)
         if step.has_gateway:
-            run.relay = Relay(recorder, limits.relayed, run.latest_trace)
+            run.relay = Relay(recorder, limits.relayed, run.trace, run.read_trace)
         run.watch(step)
     stopped_by = run.stopped_by or ("disk" if disk.is_full() else "")
     if jail.killed_for_memory() > killed_before:
@@ -81,10 +81,9 @@ class _Run:
         self._trace_pipe = os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK)
         self._collect(self._trace_pipe, self.trace)
 
-    def latest_trace(self) -> bytearray:
+    def read_trace(self) -> None:
         with suppress(BlockingIOError):
             self.trace += os.read(self._trace_pipe, MB)
-        return self.trace
 
     def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
         stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)

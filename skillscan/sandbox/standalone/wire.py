@@ -143,6 +143,11 @@ class Ready:
 
 
 @dataclass(frozen=True)
+class Upload:
+    """From a store: its volume is empty, so send the folder."""
+
+
+@dataclass(frozen=True)
 class Refused:
     reason: str
 
