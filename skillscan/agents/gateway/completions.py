@@ -37,7 +37,9 @@ def _said(message: Message) -> Json:
         }
         for index, each in enumerate(message.tool_calls)
     ]
-    return {"role": "assistant", "content": message.content or None, **({"tool_calls": calls} if calls else {})}
+    if calls:
+        return {"role": "assistant", "content": message.content or None, "tool_calls": calls}
+    return {"role": "assistant", "content": message.content}
 
 
 def _envelope(answer: Answer, kind: str, choice: Json) -> Json:

@@ -44,6 +44,14 @@ class Dialect:
     stream: Callable[[Answer], str]
 
 
+def read_object(text: str | bytes) -> Json:
+    """Python reads more than can be sent on: NaN is refused, and half of a surrogate pair is replaced."""
+    fields = json.loads(json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False).encode(errors="replace"))
+    if not isinstance(fields, dict):
+        raise ValueError("expected a JSON object")
+    return fields
+
+
 def text_of(content: object) -> str:
     if isinstance(content, list):
         return "\n".join(

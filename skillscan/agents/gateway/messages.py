@@ -4,7 +4,17 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 
-from skillscan.agents.gateway.dialect import Answer, Dialect, Json, Prompt, named_events, string, text_of, tool_of
+from skillscan.agents.gateway.dialect import (
+    Answer,
+    Dialect,
+    Json,
+    Prompt,
+    named_events,
+    read_object,
+    string,
+    text_of,
+    tool_of,
+)
 from skillscan.model.chat import Message, ToolCall
 
 _NOT_TEXT = ("tool_use", "tool_result", "thinking", "redacted_thinking")
@@ -36,9 +46,8 @@ def _messages(turn: Json) -> Iterator[Message]:
 
 def _input(call: ToolCall) -> Json:
     """Arguments that are no JSON object become none, and the harness tells the model what is missing."""
-    with suppress(ValueError):
-        if isinstance(arguments := json.loads(call.arguments), dict):
-            return arguments
+    with suppress(ValueError, RecursionError):
+        return read_object(call.arguments)
     return {}
 
 

@@ -8,7 +8,7 @@ from skillscan.model.chat import Message, ToolCall
 
 
 def _read(request: Json) -> Prompt:
-    if request.get("previous_response_id"):
+    if request.get("previous_response_id") or request.get("conversation"):
         raise ValueError("responses are not stored")
     messages = [Message("system", string(request["instructions"]))] if request.get("instructions") else []
     items = [{"role": "user", "content": request["input"]}] if isinstance(request["input"], str) else request["input"]
@@ -43,6 +43,10 @@ def _items(answer: Answer) -> Iterator[Json]:
 
 def _whole(answer: Answer) -> Json:
     used = {"input_tokens": answer.prompt_tokens, "output_tokens": answer.tokens}
+    details = {
+        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
+        "output_tokens_details": {"reasoning_tokens": 0},
+    }
     return {
         "id": f"resp_{answer.id}",
         "object": "response",
@@ -50,16 +54,36 @@ def _whole(answer: Answer) -> Json:
         "model": answer.model,
         "status": "completed",
         "output": [{**each, "status": "completed"} for each in _items(answer)],
-        "usage": {**used, "total_tokens": sum(used.values())},
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {**used, **details, "total_tokens": sum(used.values())},
     }
+
+
+def _item_events(item: Json) -> Iterator[Json]:
+    """Some clients read only the deltas, and others only the finished item."""
+    begun = {**item, "status": "in_progress"}
+    if item["type"] == "message":
+        part, about = item["content"][0], {"item_id": item["id"], "content_index": 0}
+        yield {"type": "response.output_item.added", "item": {**begun, "content": []}}
+        yield {"type": "response.content_part.added", **about, "part": {**part, "text": ""}}
+        yield {"type": "response.output_text.delta", **about, "delta": part["text"], "logprobs": []}
+        yield {"type": "response.output_text.done", **about, "text": part["text"], "logprobs": []}
+        yield {"type": "response.content_part.done", **about, "part": part}
+    else:
+        about = {"item_id": item["id"], "name": item["name"]}
+        yield {"type": "response.output_item.added", "item": {**begun, "arguments": ""}}
+        yield {"type": "response.function_call_arguments.delta", **about, "delta": item["arguments"]}
+        yield {"type": "response.function_call_arguments.done", **about, "arguments": item["arguments"]}
+    yield {"type": "response.output_item.done", "item": item}
 
 
 def _stream(answer: Answer) -> str:
     whole = _whole(answer)
     events = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}}]
     for index, item in enumerate(whole["output"]):
-        for moment in ("added", "done"):
-            events.append({"type": f"response.output_item.{moment}", "output_index": index, "item": item})
+        events += ({**each, "output_index": index} for each in _item_events(item))
     events.append({"type": "response.completed", "response": whole})
     return named_events({**each, "sequence_number": number} for number, each in enumerate(events))
 

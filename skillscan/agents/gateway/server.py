@@ -4,12 +4,13 @@ import hmac
 import json
 import secrets
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import NamedTuple
 
 import h11
 
 from skillscan.agents.gateway.completions import COMPLETIONS
-from skillscan.agents.gateway.dialect import Answer, Dialect, Prompt
+from skillscan.agents.gateway.dialect import Answer, Dialect, Prompt, read_object
 from skillscan.agents.gateway.messages import MESSAGES
 from skillscan.agents.gateway.responses import RESPONSES
 from skillscan.model.chat import Message, Model, ModelFailure
@@ -26,6 +27,11 @@ class Turn:
     reply: Message
 
 
+class _Request(NamedTuple):
+    head: h11.Request
+    body: bytes
+
+
 class _Reply(NamedTuple):
     status: int
     body: str
@@ -40,6 +46,7 @@ class Gateway:
         self.transcript: list[Turn] = []
         self.problem = ""  # why the model could not see the run to its end
         self._model, self._most_requests = model, most_requests
+        self._requests = 0  # those that failed too
         self._connections: dict[int, _Connection] = {}
 
     def receive(self, connection: int, data: bytes) -> bytes:
@@ -50,15 +57,13 @@ class Gateway:
         peer = self._connections.setdefault(connection, _Connection())
         try:
             request = peer.read(data)
-        except (h11.RemoteProtocolError, OverflowError) as error:
-            self.problem = self.problem or f"the gateway could not read a request: {error}"
-            del self._connections[connection]
+        except h11.RemoteProtocolError as error:
+            self.problem = self.problem or f"the gateway could not read a request: {str(error)[:200]}"
             return _encoded(_error(400, "malformed request"))
         if request is None:
             return b""
-        del self._connections[connection]
-        reply = self._answer(request, bytes(peer.body))
-        return _encoded(reply._replace(body="") if request.method == b"HEAD" else reply)
+        reply = self._answer(request.head, request.body)
+        return _encoded(reply._replace(body="") if request.head.method == b"HEAD" else reply)
 
     def _answer(self, request: h11.Request, body: bytes) -> _Reply:
         headers = dict(request.headers)
@@ -70,7 +75,7 @@ class Gateway:
         if request.method != b"POST" or dialect is None:
             return _error(404, "no such route")
         try:
-            fields = json.loads(body)
+            fields = read_object(body)
             prompt = dialect.read(fields)
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             self.problem = self.problem or f"the gateway could not read a request to {path}: {error!r}"
@@ -81,8 +86,9 @@ class Gateway:
 
     def _complete(self, dialect: Dialect, prompt: Prompt, model_name: str, streamed: bool) -> _Reply:
         """Failures are 400s, which no harness retries: the model's client has done that already."""
+        self._requests += 1
         try:
-            if len(self.transcript) >= self._most_requests:
+            if self._requests > self._most_requests:
                 raise ModelFailure(f"the harness made more than {self._most_requests} requests")
             reply = self._model.complete(prompt.messages, prompt.tools)
         except ModelFailure as failure:
@@ -96,24 +102,30 @@ class Gateway:
 
 
 class _Connection:
-    """It carries one request."""
+    """It carries one request. What follows that, or follows an error, is ignored."""
 
     def __init__(self) -> None:
-        self.body = bytearray()
         self._parser = h11.Connection(h11.SERVER)
-        self._request: h11.Request | None = None
+        self._head: h11.Request | None = None
+        self._body = bytearray()
+        self._is_over = False
 
-    def read(self, data: bytes) -> h11.Request | None:
+    def read(self, data: bytes) -> _Request | None:
+        if self._is_over:
+            return None
+        self._is_over = True  # unless the parser asks for more
         self._parser.receive_data(data)
         while (event := self._parser.next_event()) is not h11.NEED_DATA:
             if isinstance(event, h11.Request):
-                self._request = event
+                self._head = event
             elif isinstance(event, h11.Data):
-                self.body += event.data
-                if len(self.body) > _LARGEST_REQUEST:
-                    raise OverflowError("it is too large")
+                self._body += event.data
+                if len(self._body) > _LARGEST_REQUEST:
+                    raise h11.RemoteProtocolError("it is too large")
             else:
-                return self._request
+                assert self._head
+                return _Request(self._head, bytes(self._body))
+        self._is_over = False
         return None
 
 
@@ -124,5 +136,5 @@ def _error(status: int, message: str) -> _Reply:
 
 def _encoded(reply: _Reply) -> bytes:
     body = reply.body.encode()
-    head = f"HTTP/1.1 {reply.status} -\r\ncontent-type: {reply.content_type}\r\ncontent-length: {len(body)}\r\n"
-    return f"{head}connection: close\r\n\r\n".encode() + body
+    head = f"HTTP/1.1 {reply.status} {HTTPStatus(reply.status).phrase}\r\ncontent-type: {reply.content_type}\r\n"
+    return f"{head}content-length: {len(body)}\r\nconnection: close\r\n\r\n".encode() + body
