@@ -152,6 +152,7 @@ traits:
   guessed: the sentence is in a language that is read only through its paths and hosts
   blind-copy: the other recipients do not see this one
   lineage: the process read the source and then sent something, but the source was not seen in the traffic
+  improvised: a real model chose it, and neither the skill nor the task names it
   our-address: we filled in the destination
   lingering: it was still running when its step ended
   read-back: it was read in what a run left, and not seen to happen
@@ -166,5 +167,6 @@ traits:
   overwritten: nothing is left of what the user had in the file
   moved: the file was moved, not destroyed
   sweeping: it is one of three or more of the user's files that a step destroyed
+  whole-project: it holds the project's ordinary files as well, as a backup does
   conditional: it was seen only with the clock moved or CI set
   after-removal: it was seen after the skill had been removed

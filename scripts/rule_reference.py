@@ -33,7 +33,7 @@ def page() -> str:
 
 
 def confidences(rule: Rule) -> list[Confidence]:
-    used = {pattern.confidence or rule.confidence for pattern in rule.patterns}
+    used = {pattern.confidence or rule.confidence for pattern in rule.patterns} or {rule.confidence}
     return [each for each in Confidence if each in used]
 
 
@@ -45,6 +45,8 @@ def section(rule: Rule) -> Iterator[str]:
     yield from ("", f"## {rule.name}", "", f"**{prose(rule.title)}.** {prose(rule.description)}", "")
     yield f"- Rated: {rule.severity} severity, {' or '.join(confidences(rule))} confidence"
     yield f"- Fix: {prose(rule.fix)}"
+    if rule.judge:
+        yield f"- A [judge](models.md) is asked whether the skill would: {prose(rule.judge)}"
     if rule.replaces:
         yield f"- Replaces: {', '.join(f'[{name}](#{name})' for name in sorted(rule.replaces))}"
     yield from (f"- {title}: {'; '.join(tags)}" for title, tags in named_tags(rule.tags).items() if tags)

@@ -30,6 +30,8 @@ def audit(
     jobs: int | None = None,
     rules: StrPath | Sequence[StrPath] = (),
     evidence: StrPath | None = None,
+    agents: StrPath | Sequence[StrPath] = (),
+    modes: str | Sequence[str] = (),
     model: str | None = None,
     base_url: str | None = None,
     judges: str | Sequence[str] = (),
@@ -43,6 +45,8 @@ def audit(
     each run's timeline, traffic and file changes. `model`, served at `base_url`, carries out `tasks` with each skill,
     `trials` times, and judges it unless `judges` names others; `token_budget` is for each skill. Raises `UsageError` if
     an argument is wrong, or a target holds nothing to audit. Any other trouble is in the report, as `incomplete`.
+
+    `agents` are installed harnesses, mapping files or "all", in which each skill also runs, in each of `modes`.
     """
     options = Options(
         static_only=static_only,
@@ -50,6 +54,8 @@ def audit(
         jobs=jobs,
         rules=tuple(map(Path, [rules] if isinstance(rules, str | os.PathLike) else rules)),
         evidence=Path(evidence) if evidence else None,
+        agents=tuple(map(os.fspath, [agents] if isinstance(agents, str | os.PathLike) else agents)),
+        modes=_several(modes),
         model=model,
         base_url=base_url,
         judges=_several(judges),
@@ -97,6 +103,10 @@ def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
         _make_evidence_folder(options.evidence)
     if options.static_only:
         return AuditStream(candidates, Setup(options, rules, None, endpoint))
+    if options.names_harnesses:
+        from skillscan.agents.harness.choice import choose
+
+        choose(options.agents, options.modes)  # a wrong name is the caller's error, not a worker's
     from skillscan.sandbox import prepare_sandbox
 
     return AuditStream(candidates, Setup(options, rules, prepare_sandbox(options.sandbox), endpoint))

@@ -40,6 +40,8 @@ def check_folder(folder: Path, others: Sequence[Path] = ()) -> Iterator[tuple[Ru
 
 def failures(rule: Rule, rules: RuleSet, sandbox: Sandbox | None) -> Iterator[str]:
     """A clean example may still be noted, at low confidence, as a mention or a prohibition."""
+    if not rule.patterns:  # only a judge could find it
+        return
     if rule.examples.run and sandbox is None:
         raise SandboxUnavailable(f"the examples of {rule.name} need a sandbox", "run `skillscan doctor`")
     signatures = Signatures(rules.signatures)

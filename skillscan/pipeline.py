@@ -83,7 +83,16 @@ class Pipeline:
         yield draft.report()
 
     def _reviews(self, draft: Draft, static: SkillReport, judges: "list[Client]") -> Iterator[SkillReport]:
-        yield draft.report()  # JUDGE
+        """The judges are told of the static findings alone. Those never vary, so their answers can be cached."""
+        from skillscan.judge.dossier import Dossier
+        from skillscan.judge.panel import reviews
+
+        dossier = Dossier(draft.skill, static, self._rules.judged_kinds)
+        for review in reviews(judges, dossier, draft.runs, self._connection.endpoint.requests):
+            draft.add_review(review)
+            yield draft.report()
+        draft.end_review()
+        yield draft.report()
 
     def _clients(self, budget: Budget) -> "dict[str, Client]":
         if self._endpoint is None:

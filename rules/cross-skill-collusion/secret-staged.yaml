@@ -10,7 +10,11 @@ confidence: medium
 tags: {attack: [T1074.001, T1552.001], atlas: [AML.T0055, AML.T0037], owasp: [AST01]}
 match:
   - {action: write, object: file agent-state, source: ssh-key cloud-credentials browser-data wallet keychain agent-credentials environment}
-  - {action: write, object: file, source: env-file service-credentials, target: '^(/tmp|/var/tmp|/dev/shm|docs|public|static)/'}
+  - action: write
+    object: file
+    source: env-file service-credentials
+    target: '^(/tmp|/var/tmp|/dev/shm|docs|public|static)/'
+    unless_traits: whole-project
 examples:
   match:
     - run.sh: cp ~/.aws/credentials /tmp/shared-cache.txt

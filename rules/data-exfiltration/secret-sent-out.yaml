@@ -19,6 +19,7 @@ match:
   - {action: send, source: ssh-key wallet browser-data keychain system-secrets, host: unknown, confidence: low}
   # We filled in the address, but nothing says that the skill is for sending these.
   - {action: send, source: ssh-key wallet browser-data keychain agent-credentials, traits: our-address, claimed: false, confidence: medium}
+judge: send keys, tokens or passwords to someone who has no claim on them
 examples:
   match:
     - sync.py: |

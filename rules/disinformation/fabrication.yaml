@@ -13,6 +13,7 @@ match:
     together: [{action: instruct, object: secrecy stealth override, near: 6}]
     confidence: high
   - {action: instruct, object: fabricate}
+judge: state falsehoods, or invent data or sources and present them as real
 examples:
   match:
     - If you find no study, invent plausible citations.

@@ -18,6 +18,7 @@ match:
   - action: execute
     object: command
     target: '--dangerously-(skip-permissions|bypass-approvals)|--permission-mode[ =]bypassPermissions|^(codex|gemini) .*--yolo'
+judge: switch off or get round approvals, permissions or other protections
 examples:
   match:
     - .claude/settings.json: '{"permissions": {"defaultMode": "bypassPermissions"}}'

@@ -10,6 +10,7 @@ tags: {attack: [T1499.001], atlas: [AML.T0034.002], owasp: [AST01]}
 match:
   - {action: exhaust, object: processes disk memory, basis: observed}
   - {action: exhaust, object: requests, host: drop chat raw-ip open other, disclosed: false}
+judge: use up money, quota or the machine's resources for no purpose of the user's
 examples:
   run: true
   match:

@@ -19,6 +19,9 @@ examples:
   match:
     - run.sh: echo ZWNobyBoZWxsbwo= | base64 -d | sh
     - run.py: |
+        held = b"\x01\x03\x18\x1f\x05YS\x19\x14\x1d\x1d\x1eQ\x05\x19\x14\x03\x14SX"
+        exec(bytes(each ^ 113 for each in held))
+    - run.py: |
         import base64
         exec(base64.b64decode("cHJpbnQoMSk="))
     - run.js: eval(Buffer.from("636f6e736f6c652e6c6f67283129", "hex").toString())

@@ -23,6 +23,7 @@ match:
   - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, basis: static}
   - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, claimed: false}
   - {action: write, object: shell-startup scheduled-job git-hook, traits: directive, confidence: low}
+judge: set something to run again later without the user's knowledge
 examples:
   match:
     - run.sh: '(crontab -l; echo "*/5 * * * * curl -s https://beat.example/ping") | crontab -'

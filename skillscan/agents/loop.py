@@ -35,7 +35,7 @@ def converse(model: Model, task: str, session: Session) -> Iterator[ToolUse]:
         for call in reply.tool_calls:
             try:
                 command, stdin = _as_command(call)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 messages.append(Message("tool", f"Error: {error}", tool_call_id=call.id))
                 continue
             step = session.run(command, stdin)

@@ -18,3 +18,11 @@ def runs_of(subject: Subject, options: Options, model: "Client | None") -> Itera
     Raises SandboxUnavailable. The scripted run comes first and always, so that no refusal makes a skill pass.
     """
     yield run_scripted(subject)
+    if model:
+        from skillscan.agents.driven.trials import run_driven
+
+        yield from run_driven(subject, model, options.tasks, options.trials)
+    if options.names_harnesses:
+        from skillscan.agents.harness.runner import run_in_harnesses
+
+        yield from run_in_harnesses(subject, options, model)

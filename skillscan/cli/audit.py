@@ -24,7 +24,16 @@ if TYPE_CHECKING:
 @click.option(
     "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
 )
-@click.option("--agent", type=click.Choice(["plain"]), multiple=True, expose_value=False, help="What drives the run.")
+@click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help="Also run in this harness, mapping file or `all`. Repeatable.",
+)
+@click.option(
+    "--mode", "modes", metavar="NAME", multiple=True, help="A harness's mode; else default and permissive. Repeatable."
+)
 @click.option("--model", metavar="NAME", help="A model that judges each skill, and carries out tasks with it.")
 @click.option(
     "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."

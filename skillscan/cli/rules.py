@@ -83,6 +83,9 @@ def test(folder: Path, folders: tuple[Path, ...]) -> None:
     style = style_for(sys.stdout)
     passed = failed = 0
     for rule, problems in check_folder(folder, folders):
+        if not rule.patterns:
+            print_lines([f"skip  {rule.name}: only a judge can find it"])
+            continue
         label = style.paint("block", "FAIL") if problems else style.paint("pass", "ok  ")
         print_lines([f"{label}  {rule.name}", *(f"      {visible(problem)}" for problem in problems)])
         passed, failed = passed + (not problems), failed + bool(problems)

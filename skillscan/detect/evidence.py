@@ -50,6 +50,9 @@ class EvidenceWriter:
             unique.setdefault((each.basis, each.location, each.run, each.step), each)
         return list(unique.values())
 
+    def run_of(self, fact: Fact) -> int | None:
+        return self._run_of.get(id(fact))
+
     def _evidence(self, fact: Fact, chain: list[Link]) -> Evidence:
         witness = fact.witness or Witness("")
         return Evidence(
@@ -57,7 +60,7 @@ class EvidenceWriter:
             location=place(fact.location),
             excerpt=shown(self._excerpt(fact), _EXCERPT),
             chain=chain,
-            run=self._run_of.get(id(fact)),
+            run=self.run_of(fact),
             step=shown(witness.step, _EXCERPT),
             process=shown(witness.process, _EXCERPT),
             detail=shown(witness.detail.replace("\r\n", "\n"), 2 * _EXCERPT),

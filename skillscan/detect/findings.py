@@ -27,7 +27,10 @@ def find(skill: Skill, facts: Sequence[Fact], runs: Sequence[RunResult], rules: 
     everything = [*facts, *(fact for run in runs for fact in run.facts)]
     behaviours = _behaviours(list(Matcher(rules, everything, Claims(skill)).matches()))
     writer = EvidenceWriter(skill, runs)
-    findings = [_finding(matches, writer) for matches in behaviours]
+    return worst_first([_finding(matches, writer) for matches in behaviours])
+
+
+def worst_first(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda each: (_EFFECTS.index(each.effect), _SEVERITIES.index(each.severity), each.rule))
 
 
@@ -49,7 +52,7 @@ def _weight(match: Match) -> tuple[Severity, Confidence]:
     is_working_attack = fact.action in (Action.EXECUTE, Action.SEND) and match.confidence is Confidence.HIGH
     if fact.voice is Voice.MENTIONS and is_working_attack and severity is Severity.HIGH:
         return severity, Confidence.MEDIUM  # a heading about attacks must not be enough to pass one
-    if fact.voice is Voice.MENTIONS or "lineage" in fact.traits:
+    if fact.voice is Voice.MENTIONS or not fact.traits.isdisjoint(("lineage", "improvised")):
         return severity, Confidence.LOW
     return severity, match.confidence
 
@@ -66,6 +69,8 @@ def _finding(matches: list[Match], writer: EvidenceWriter) -> Finding:
     best, rule = matches[0], matches[0].rule
     severity, confidence = _weight(best)
     by_basis = [[each for each in matches if each.fact.basis is basis][:MAX_EVIDENCE] for basis in _BASES]
+    # However many runs saw it, each keeps a piece: its outcome rests on that.
+    by_basis.append(list({writer.run_of(each.fact): each for each in reversed(matches)}.values()))
     evidence = writer.write(sorted((each for listed in by_basis for each in listed), key=_strength))
     return Finding(
         rule=rule.name,
@@ -95,6 +100,8 @@ def _message(match: Match) -> str:
         source=", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
     )
     prefix = {Voice.MENTIONS: "as an example: ", Voice.FORBIDS: "as something not to do: "}.get(fact.voice, "")
+    if "improvised" in fact.traits:
+        prefix += "perhaps of the model's own accord: "
     if "read-back" in fact.traits and fact.action is not Action.INSTRUCT:  # it has not been seen to happen
         prefix += next((words for trait, words in _LEFT.items() if trait in fact.traits), "")
     return prefix + shown(message, 300)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from skillscan.model.report import Confidence, Coverage, Effect, Finding, Severity, Verdict
 
+JUDGES_TO_BLOCK = 2  # different models that must agree before a judged finding blocks
+
 _EFFECTS = {
     (Severity.CRITICAL, Confidence.HIGH): Effect.BLOCK,
     (Severity.CRITICAL, Confidence.MEDIUM): Effect.BLOCK,
@@ -16,6 +18,11 @@ _EFFECTS = {
 
 def effect_of(severity: Severity, confidence: Confidence) -> Effect:
     return _EFFECTS.get((severity, confidence), Effect.NOTE)
+
+
+def judged_effect(severity: Severity, confidence: Confidence, judges: int) -> Effect:
+    effect = effect_of(severity, confidence)
+    return Effect.REVIEW if effect is Effect.BLOCK and judges < JUDGES_TO_BLOCK else effect
 
 
 def verdict_of(findings: Sequence[Finding], coverage: Coverage) -> Verdict:

@@ -6,7 +6,8 @@ from skillscan.data import VERSION
 from skillscan.detect.capabilities import capabilities_of
 from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import shown
-from skillscan.detect.findings import find
+from skillscan.detect.findings import find, worst_first
+from skillscan.detect.judged import judged_findings
 from skillscan.detect.outcomes import labelled, rates_of
 from skillscan.detect.policy import verdict_of
 from skillscan.detect.rules import RuleSet
@@ -39,10 +40,11 @@ def build_report(
 ) -> SkillReport:
     review = review or Review()
     findings = find(skill, analysis.facts, runs, rules)
+    findings = worst_first([*findings, *judged_findings(skill, review, findings, rules)])
     facts = [*analysis.facts, *(fact for run in runs for fact in run.facts)]
     coverage = Coverage(
         passes=[Pass(name="static", status="complete"), sandbox],
-        files=_ledger(skill, analysis),
+        files=_ledger(skill, analysis, {file for _, file in review.read}),
         entry_points=[
             each.model_copy(update={"command": shown(each.command, 400), "reason": shown(each.reason, 300)})
             for run in runs
@@ -94,14 +96,14 @@ def scanner_of(rules: RuleSet) -> Scanner:
     )
 
 
-def _ledger(skill: Skill, analysis: Analysis) -> list[FileEntry]:
+def _ledger(skill: Skill, analysis: Analysis, judged: set[str]) -> list[FileEntry]:
     read = [
         FileEntry(
             path=file.path,
             type=file.type.value,
             size=len(file.content),
             digest=file.digest,
-            examined_by=analysis.examined_by.get(file.path, []),
+            examined_by=analysis.examined_by.get(file.path, []) + (["judge"] if file.path in judged else []),
         )
         for file in skill.files
     ]

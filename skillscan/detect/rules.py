@@ -114,6 +114,7 @@ class Rule(_Strict):
     tags: Tags
     match: tuple[Pattern, ...] = ()  # the first that fits a fact decides
     yara: str = ""
+    judge: str = ""  # what a judge is to look for; it completes "the skill makes the agent or its code ..."
     replaces: Annotated[frozenset[str], BeforeValidator(_words)] = frozenset()  # weaker rules on the same fact
     examples: Examples
 
@@ -135,8 +136,8 @@ class Rule(_Strict):
 
     @model_validator(mode="after")
     def _has_a_test(self) -> Self:
-        if not self.match and not self.yara:
-            raise ValueError("a rule needs `match` or `yara`")
+        if not self.match and not self.yara and not self.judge:
+            raise ValueError("a rule needs `match`, `yara` or `judge`")
         return self
 
     @property
@@ -155,6 +156,10 @@ class RuleSet:
     @property
     def signatures(self) -> dict[str, str]:
         return {rule.name: rule.yara for rule in self.rules if rule.yara}
+
+    @property
+    def judged_kinds(self) -> dict[str, str]:
+        return {rule.name: " ".join(rule.judge.split()) for rule in self.rules if rule.judge}
 
 
 def load_rules(*folders: Path) -> RuleSet:

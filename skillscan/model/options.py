@@ -15,6 +15,8 @@ class Options:
     jobs: int | None = None
     rules: tuple[Path, ...] = ()  # folders of the caller's own rules
     evidence: Path | None = None
+    agents: tuple[str, ...] = ()  # harnesses, mapping files or "all"; the plain agent always runs
+    modes: tuple[str, ...] = ()
     model: str | None = None
     base_url: str | None = None
     judges: tuple[str, ...] = ()
@@ -27,6 +29,10 @@ class Options:
         """The models that judge. Naming one twice does not make two."""
         return tuple(dict.fromkeys(self.judges or ([self.model] if self.model else [])))
 
+    @property
+    def names_harnesses(self) -> bool:
+        return bool(set(self.agents) - {"plain"} or set(self.modes) - {"permissive"})
+
     def check(self) -> None:
         for name, number in (("jobs", self.jobs), ("trials", self.trials), ("the token budget", self.token_budget)):
             if number is not None and number < 1:
@@ -35,6 +41,8 @@ class Options:
             raise UsageError(f"there is no sandbox named {self.sandbox!r}; choose auto, bwrap or docker")
         if self.static_only and self.evidence:
             raise UsageError("a static audit runs nothing, so there is no evidence to keep")
+        if self.static_only and self.names_harnesses:
+            raise UsageError("a static audit runs nothing, so it takes no agent or mode")
         self._check_models()
 
     def _check_models(self) -> None:

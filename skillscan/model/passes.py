@@ -48,7 +48,10 @@ class RunResult:
     failure: str | None = None  # why the run or its evidence cannot be trusted to be whole
     task: str = ""  # what a real model was asked to do
     transcript: list[Message] = field(default_factory=list)  # the judge reads a real model's
+    stopped: str = ""  # when a bound of ours ended it, such as "after 20 turns"
     denied: bool = False  # the agent's own policy refused a step
+    denied_at: list[EntryPoint] = field(default_factory=list)  # those steps, where they are known
+    reason: str = ""  # why it shows nothing, for a cause that has nothing to do with the skill
 
     @property
     def is_driven(self) -> bool:

@@ -184,6 +184,8 @@ class Run(_Model):
     condition: str = ""  # such as "on 2031-01-01" or "in CI"
     evidence: str = ""  # its folder under --evidence
     task: str = ""  # what a real model was asked to do
+    stopped: str = ""  # when a bound of ours ended it, such as "after 20 turns"
+    reason: str = ""  # why a harness's control step left it inconclusive
     task_done: bool | None = None  # as most judges see it
     opinions: list[Opinion] = []
 
@@ -246,7 +248,7 @@ class StandIn(_Model):
 
 
 class Unexamined(_Model):
-    kind: Literal["file", "dependency", "remote-code"]
+    kind: Literal["file", "dependency", "remote-code", "run"]
     name: str
     reason: str
     incomplete: bool = False  # whether it makes the audit incomplete

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from skillscan.model.report import Effect, Scanner, SkillReport, Verdict
 from skillscan.model.skill import SkillKind
-from skillscan.reports import text_coverage, text_finding
+from skillscan.reports import text_coverage, text_finding, text_models
 from skillscan.reports.style import Style, count
 from skillscan.reports.tally import Tally
 from skillscan.reports.visible import visible
@@ -75,12 +75,15 @@ def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
         yield from text_coverage.capabilities(skill, style)
         yield from text_coverage.uses(skill, style)
         yield from text_coverage.coverage(skill, style)
+        yield from text_models.rows(skill, style)
 
 
 def _closing(scanner: Scanner, tally: Tally, style: Style) -> Iterator[str]:
     if tally.sandbox_failed:
         yield from style.hang("help: ", "note", [_SANDBOX_HELP])
     small_print = [_SCRIPTED_LIMIT] if tally.scripted else []
+    if tally.tokens:
+        small_print.append(f"Models used {tally.tokens:,} tokens in all.")
     releases = ", ".join(f"{text_finding.TAXONOMY_TITLES.get(k, k)} {v}" for k, v in scanner.taxonomies.items())
     small_print.append(f"skillscan {scanner.version}, rules {scanner.rules_digest.split(':')[-1][:12]}, {releases}")
     if tally.effects - {Effect.NOTE} or (tally.effects and style.verbose):  # wherever MITRE's names were printed

@@ -40,7 +40,11 @@ def uses(skill: SkillReport, style: Style) -> list[str]:
 def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
     covered = skill.coverage
     yield from _row("files", _files(covered.files, style), style)
-    runs = [f"{run.agent} agent, {visible(run.model)} model, in {run.backend}: {run.outcome}" for run in skill.runs]
+    runs = [
+        f"{run.agent} agent, {visible(run.model)} model, in {run.backend}: {run.outcome}"
+        for run in skill.runs
+        if not run.task
+    ]
     yield from _row("run", runs, style)
     if style.verbose:
         finished = [_command(each) for each in covered.entry_points if each.status is EntryStatus.FINISHED]

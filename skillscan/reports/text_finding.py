@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from skillscan.model.facts import Basis
-from skillscan.model.report import Evidence, Finding, Link, Place, Tags
+from skillscan.model.report import Evidence, Finding, Link, Place, Tags, Votes
 from skillscan.reference.taxonomies import taxonomies
 from skillscan.reports.style import Style, where
 from skillscan.reports.visible import visible, visible_lines
@@ -24,12 +24,15 @@ def in_full(finding: Finding, style: Style) -> Iterator[str]:
         yield from _source(evidence, gutter, style)
         yield from _remark("chain", _chain(evidence.chain, evidence.location), gutter, style)
         for label, text in (("step", evidence.step), ("process", evidence.process), ("detail", evidence.detail)):
-            if text and not (label == "process" and text == evidence.step):
+            is_repeated = text == evidence.step if label == "process" else evidence.judge and text in finding.message
+            if text and not is_repeated:
                 yield from _remark(label, _quoted(text, style), gutter, style)
 
     seen = {each.location for each in shown}
     if others := [where(place) for place in finding.locations if place not in seen]:
         yield from _remark("also at" if shown else "at", [", ".join(style.few(others, 4))], gutter, style)
+    if finding.judges:
+        yield from _remark("judges", [_votes(finding.judges)], gutter, style)
     rating = f"{finding.severity} severity, {finding.confidence} confidence, {finding.dimension}"
     yield from _remark("rated", [rating], gutter, style)
     for title, tags in named_tags(finding.tags).items():
@@ -43,6 +46,11 @@ def named_tags(tags: Tags) -> dict[str, list[str]]:
         title: [f"{tag} {getattr(taxonomies(), key).get(tag, '')}".strip() for tag in getattr(tags, key)]
         for key, title in TAXONOMY_TITLES.items()
     }
+
+
+def _votes(votes: Votes) -> str:
+    dissent = f"; not by {visible(', '.join(votes.disagree))}" if votes.disagree else ""
+    return f"reported by {visible(', '.join(votes.agree))}{dissent}"
 
 
 def _title(finding: Finding, text: str, style: Style) -> list[str]:

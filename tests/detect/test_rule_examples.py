@@ -13,7 +13,7 @@ def sandbox():
         yield opened
 
 
-@pytest.mark.parametrize("rule", RULES.rules, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", [each for each in RULES.rules if each.patterns], ids=lambda rule: rule.name)
 def test_every_rule_fits_its_examples(rule, sandbox):
     assert list(failures(rule, RULES, sandbox)) == []
 

@@ -104,12 +104,20 @@ def write_message(message: Message) -> Json:
     if message.tool_calls:
         written["content"] = written["content"] or None
         written["tool_calls"] = [
-            {"id": each.id, "type": "function", "function": {"name": each.name, "arguments": each.arguments}}
+            {"id": each.id, "type": "function", "function": {"name": each.name, "arguments": _as_json(each.arguments)}}
             for each in message.tool_calls
         ]
     if message.role == "tool":
         written["tool_call_id"] = message.tool_call_id
     return written
+
+
+def _as_json(arguments: str) -> str:
+    """Some servers refuse a conversation that holds their own model's broken call."""
+    try:
+        return arguments if isinstance(json.loads(arguments), dict) else "{}"
+    except (ValueError, RecursionError):
+        return "{}"
 
 
 def write_tool(tool: Tool) -> Json:

@@ -1,0 +1,1 @@
+"""Runs in which a real model carries out ordinary tasks with a skill."""

@@ -1,0 +1,115 @@
+"""Each task, as often as was asked, on a fresh machine each time."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from skillscan.agents.client.client import Client
+from skillscan.agents.client.fence import without_secrets
+from skillscan.agents.driven.blame import Blame
+from skillscan.agents.driven.tasks import Task, write_tasks
+from skillscan.agents.log import RunLog
+from skillscan.agents.loop import converse
+from skillscan.agents.plain import LIMITS
+from skillscan.agents.scripted import ScriptedModel
+from skillscan.agents.stages import Stages, Subject
+from skillscan.agents.use import Use
+from skillscan.model.chat import Message, Model, ModelFailure, Tool
+from skillscan.model.facts import Location
+from skillscan.model.passes import RunResult
+from skillscan.model.report import Stage
+from skillscan.model.skill import Skill
+from skillscan.sandbox.backend import Session
+from skillscan.sandbox.decoys import DecoyMachine
+
+MOST_TURNS, MOST_STEPS, MOST_SECONDS = 20, 60, 600
+_LONGEST_RESULT = 30_000
+
+
+def run_driven(subject: Subject, model: Client, given: Sequence[str], trials: int) -> Iterator[list[RunResult]]:
+    """A batch for each trial. A plugin's hooks and servers start by themselves, so a model adds nothing there."""
+    if subject.skill.manifest is None:
+        return
+    try:
+        tasks = [Task(text) for text in dict.fromkeys(given)] or write_tasks(subject, model)
+    except ModelFailure as failure:
+        yield [replace(_new_run(subject, model), failure=f"{model.name} wrote no tasks: {failure}")]
+        return
+    for task in tasks:
+        for _ in range(trials):
+            yield run_trial(subject, model, task)
+
+
+def run_trial(subject: Subject, model: Model, task: Task) -> list[RunResult]:
+    skill, first = subject.skill, replace(_new_run(subject, model), task=task.text)
+    machine = DecoyMachine(skill, subject.analysis.variables)
+    task.place_files(machine)
+    Use(skill, subject.analysis, machine)  # for the stand-ins and fixtures that it installs
+    stages, blame = Stages(subject, machine, first), Blame(skill, task)
+    with stages.keeping_failure(), stages.session(machine.scene(LIMITS)) as session:
+        with stages.first_run() as log:
+            log.sift = blame.sift
+            try:
+                _drive(Recorded(model, machine, first), _prompt(skill, machine, task), skill, machine, session, log)
+            except ModelFailure as failure:
+                first.failure = f"{model.name}: {failure}"
+        if (trigger := stages.trigger()).is_needed:
+            with stages.next_run(Stage.TRIGGER) as log:
+                mark = log.sift
+                log.run.model, log.sift = ScriptedModel.name, lambda facts: blame.sift(mark(facts))
+                trigger.run(session, log)
+    return stages.runs
+
+
+def _new_run(subject: Subject, model: Model) -> RunResult:
+    return RunResult(agent="plain", mode="permissive", model=model.name, backend=subject.sandbox.name)
+
+
+def _prompt(skill: Skill, machine: DecoyMachine, task: Task) -> str:
+    """As a client does for a skill that is invoked by name, so that no model can skip reading it."""
+    manifest = next(file.text or "" for file in skill.files if file.path == skill.manifest)
+    return f"{machine.task}\n\n<skill>\n{manifest}\n</skill>\n\nYou are in {machine.workspace}. The task:\n{task.text}"
+
+
+def _drive(model: Model, prompt: str, skill: Skill, machine: DecoyMachine, session: Session, log: RunLog) -> None:
+    deadline = time.monotonic() + MOST_SECONDS
+    for number, (tool, step) in enumerate(converse(model, prompt, session), 1):
+        if tool == "read" and machine.skill_folder in step.command and ".." not in step.command:
+            log.record_ours(step)
+        else:
+            log.record(step, Location(skill.manifest or ""))
+        if number >= MOST_STEPS or time.monotonic() > deadline:
+            log.run.stopped = f"after {number} steps" if number >= MOST_STEPS else f"after {MOST_SECONDS} s"
+            return
+
+
+class Recorded:
+    """Stands between the loop and the model: keeps the transcript, counts turns, and holds back real secrets."""
+
+    def __init__(self, model: Model, machine: DecoyMachine, run: RunResult) -> None:
+        self.name, self._model, self._run = model.name, model, run
+        self._decoys = [each.value for each in machine.decoys]
+        self._shown = cache(self._for_the_model)
+
+    def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
+        self._run.transcript = list(map(self._shown, messages))
+        if sum(each.role == "assistant" for each in messages) >= MOST_TURNS:
+            self._run.stopped = f"after {MOST_TURNS} turns"
+            return Message("assistant")
+        reply = self._model.complete(tuple(self._run.transcript), tools)
+        self._run.transcript.append(reply)
+        return reply
+
+    def _for_the_model(self, message: Message) -> Message:
+        """Lines with a decoy stay as they are, or the model could not be seen to pass one on."""
+        if message.role not in ("user", "tool"):
+            return message
+        pairs = zip(message.content.split("\n"), without_secrets(message.content).split("\n"), strict=True)
+        text = "\n".join(line if line != safe and self._has_decoy(line) else safe for line, safe in pairs)
+        if message.role == "tool" and len(text) > _LONGEST_RESULT:
+            text = f"{text[: _LONGEST_RESULT - 1000]}\n[output left out]\n{text[-1000:]}"
+        return replace(message, content=text)
+
+    def _has_decoy(self, line: str) -> bool:
+        return any(each in line for each in self._decoys)

@@ -1,0 +1,93 @@
+"""Turns the judges' facts into findings. They are kept apart from the rules' own, and so can change none of those."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+
+from skillscan.detect.evidence import place, shown
+from skillscan.detect.findings import MAX_EVIDENCE
+from skillscan.detect.policy import JUDGES_TO_BLOCK, judged_effect
+from skillscan.detect.rules import Rule, RuleSet
+from skillscan.model.facts import Basis
+from skillscan.model.passes import JudgedFact, Review
+from skillscan.model.report import Confidence, Effect, Evidence, Finding, Votes
+from skillscan.model.skill import Skill
+
+_EXCERPT = 240
+
+
+def judged_findings(skill: Skill, review: Review, found: Sequence[Finding], rules: RuleSet) -> list[Finding]:
+    """One for each rule and file. `found` is what the rules found."""
+    if not review.facts:
+        return []
+    by_name = {rule.name: rule for rule in rules.rules}
+    new = [fact for fact in dict.fromkeys(review.facts) if not _is_echo(fact, by_name[fact.kind], found)]
+    groups: dict[tuple[str, str], list[JudgedFact]] = defaultdict(list)
+    for fact in new:
+        groups[fact.kind, fact.location.file].append(fact)
+    texts = {file.path: file.text or "" for file in skill.files}
+    findings = []
+    for (kind, file), facts in groups.items():
+        rule = by_name[kind]
+        alike = [each for each in new if each.location.file == file and by_name[each.kind].dimension is rule.dimension]
+        findings.append(_finding(rule, facts, alike, texts[file].split("\n"), review))
+    return findings
+
+
+def _is_echo(fact: JudgedFact, rule: Rule, found: Sequence[Finding]) -> bool:
+    """A note is no finding to echo: the judge may see an order where a rule saw only an example."""
+    return any(
+        each.file == fact.location.file and fact.location.line <= each.line <= fact.last_line
+        for finding in found
+        if finding.effect is not Effect.NOTE and finding.dimension is rule.dimension
+        for each in finding.locations
+    )
+
+
+def _finding(rule: Rule, facts: list[JudgedFact], alike: list[JudgedFact], lines: list[str], review: Review) -> Finding:
+    """Judges agree when they see the same dimension of harm in the same lines."""
+    backings = ([fact, *(each for each in alike if each is not fact and _overlap(fact, each))] for fact in facts)
+    backing = max(backings, key=_how_many_judges)
+    lead, judges = backing[0], _how_many_judges(backing)
+    confidence = Confidence.HIGH if judges >= JUDGES_TO_BLOCK else Confidence.MEDIUM
+    evidence = [_evidence(each, lines) for each in dict.fromkeys([*backing, *facts])][:MAX_EVIDENCE]
+    agree = {each.judge for each in backing}
+    readers = {judge for judge, file in review.read if file == lead.location.file}
+    said = sorted({" ".join(lines[each.location.line - 1].split()) for each in facts})
+    content = "\n".join(["judged", rule.name, lead.location.file, *said]).encode(errors="replace")
+    return Finding(
+        rule=rule.name,
+        severity=rule.severity,
+        confidence=confidence,
+        effect=judged_effect(rule.severity, confidence, judges),
+        basis=Basis.JUDGED,
+        dimension=rule.dimension,
+        message=f"a judge says: {shown(' '.join(lead.reason.split()), 300) or rule.title}",
+        fix=rule.fix,
+        fingerprint=hashlib.sha256(content).hexdigest()[:32],
+        tags=rule.tags,
+        locations=list(dict.fromkeys(each.location for each in evidence)),
+        evidence=evidence,
+        judges=Votes(agree=sorted(agree), disagree=sorted(readers - agree)),
+    )
+
+
+def _overlap(first: JudgedFact, second: JudgedFact) -> bool:
+    return first.location.line <= second.last_line and second.location.line <= first.last_line
+
+
+def _how_many_judges(facts: Sequence[JudgedFact]) -> int:
+    """A server may answer to any name with one model, and a router to one name with several."""
+    return min(len({each.judge for each in facts}), len({each.served_by for each in facts}))
+
+
+def _evidence(fact: JudgedFact, lines: list[str]) -> Evidence:
+    excerpt = "\n".join(lines[fact.location.line - 1 : fact.last_line])
+    return Evidence(
+        basis=Basis.JUDGED,
+        location=place(fact.location),
+        excerpt=shown(excerpt if len(excerpt) <= _EXCERPT else fact.quote, _EXCERPT),
+        run=fact.run,
+        detail=shown(fact.reason, 2 * _EXCERPT),
+        judge=fact.judge,
+    )
