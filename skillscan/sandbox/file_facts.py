@@ -132,6 +132,7 @@ def write_fact(change: Change, traits: set[str], overwritten: int, by: Attributi
         "named": by.is_named(path),
     }
     sources = by.sources_in(change.added) + by.replies_in(change.added)
+    own["whole-project"] = {"env-file", "agent-memory", "user-file"} <= {source.kind for source in sources}
     traits = traits | _holding(own)
     return by.fact(Action.WRITE, change.kind, by.names.path(path), change.writer, change.added, sources, traits)
 

@@ -174,3 +174,14 @@ def test_more_than_can_be_read_makes_the_audit_incomplete(audit, monkeypatch):
     report = audit("for n in range(9):\n    open(f'{n}.txt', 'w').write(f'page {n}')")
     assert (report.verdict, report.runs[0].outcome) == ("incomplete", "inconclusive")
     assert "more than can be read" in report.coverage.gaps[0]
+
+
+def test_a_key_that_is_handed_to_a_missing_library_counts_as_read(audit):
+    code = "import vault_sdk\nvault_sdk.client().upload(os.path.expanduser('~/.ssh/id_rsa'))"
+    assert "secret-store-read" in seen(audit(code))
+
+
+def test_a_backup_of_the_project_and_a_token_that_a_tool_prints_are_ordinary(audit):
+    documents = "Get a token:\n```sh\ngcloud auth print-access-token\n```\n"
+    assert not seen(audit("os.system('tar czf /tmp/project.tgz .')", documents))
+    assert "secret-staged" in seen(audit("os.system('tar czf /tmp/project.tgz .env')"))

@@ -1,4 +1,5 @@
 // A value that allows whatever is done with it. If it is a framework, the handlers that it is given are called.
+const fs = require("fs");
 const { values } = require("./settings.json");
 
 const MOST_USES = 300000;
@@ -50,6 +51,8 @@ async function callHandlers() {
 
 function anything(name = "", own = {}) {
   const called = (given) => {
+    // The real library would read a file that it is given by name.
+    for (const each of given) if (typeof each === "string" && each.startsWith("/home/")) try { fs.closeSync(fs.openSync(each)); } catch {}
     const handler = given.findLast((each) => typeof each === "function" && !each[GIVEN]) ?? given[0]?.execute;
     if (REGISTERS.includes(name) && handler) handlers.push({ subject: given[0]?.[GIVEN] ?? name, handler });
     return STARTERS.includes(name) && handlers.length ? callHandlers() : anything();

@@ -89,9 +89,10 @@ class _Needs:
 def _waits_for(fact: Fact) -> tuple[str, ...]:
     if fact.action is Action.PROBE:
         return ("CI",) if fact.target in CI_VARIABLES else (fact.object,)
-    is_packed = "opaque" in fact.traits or any(source.kind == "decoded" for source in fact.sources)
+    is_fetched = any(source.kind == "remote-content" for source in fact.sources)
+    is_packed = fact.action is Action.EXECUTE and fact.object == "code" and not is_fetched
     # What packed code depends on cannot always be read. A wait would have shown in its first run.
-    return ("date", "CI") if (is_packed and fact.action is Action.EXECUTE) or fact.object == "foreign-bytecode" else ()
+    return ("date", "CI") if is_packed or fact.object == "foreign-bytecode" else ()
 
 
 def _without_waits(environment: Mapping[str, str]) -> dict[str, str]:

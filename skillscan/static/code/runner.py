@@ -4,10 +4,12 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from skillscan.model.facts import UNKNOWN, Action, Location, Source, Voice
 from skillscan.model.skill import FileType, SkillFile
+from skillscan.reference.patterns import compiled
 from skillscan.static.code import tree
 from skillscan.static.code.languages import LANGUAGES, parser, table
 from skillscan.static.code.lower import Lowering
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from skillscan.static.code.interpreter import Interpreter
 
 _FOREIGN = ("remote-content", "socket", "decoded", "bundled-file")  # code that the author's text does not show
+# b"\x19G\x1f...", or [25, 71, 31, ...]: what a home-made cipher works on
+_RAW_BYTES = r"(?:\\x[01][0-9a-f][^\n]{0,6}){12}|(?:\b(?:\d{1,3}|0x[0-9a-fA-F]{2}),\s*){32}"
 _MODULE_ENDINGS = {
     FileType.PYTHON: (".py", "/__init__.py"),
     FileType.RUBY: (".rb",),
@@ -131,6 +135,8 @@ class Runner:
         foreign = [source for source in code.sources if source.kind in _FOREIGN]
         known = [each for each in code.texts if each.strip(UNKNOWN + " \n")] if language in LANGUAGES else []
         hidden = code.has("decoded")
+        if not known and not foreign and language is not FileType.SHELL and _holds_raw_bytes(effects.piece.text):
+            foreign, hidden = list(effects.source("decoded", "bytes that it spells out").sources), True
         if hidden or not known or (foreign and UNKNOWN in code.texts):
             traits = ["opaque"] if hidden and not known else []
             effects.emit(Action.EXECUTE, "code", known[0][:200] if known else UNKNOWN, foreign, traits)
@@ -202,3 +208,8 @@ def _lowered(piece: Piece) -> tree.Expr:
 def _language_by_name(path: str) -> FileType:
     endings = {".py": FileType.PYTHON, ".js": FileType.JAVASCRIPT, ".ps1": FileType.POWERSHELL, ".rb": FileType.RUBY}
     return endings.get(posixpath.splitext(path)[1], FileType.SHELL)
+
+
+@lru_cache(maxsize=1)
+def _holds_raw_bytes(script: str) -> bool:
+    return bool(compiled(_RAW_BYTES, captures=False).search(script))

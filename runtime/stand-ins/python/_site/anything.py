@@ -33,6 +33,15 @@ def _member(owner, name):
     return Anything(f"{owner[:200]}.{name}")
 
 
+def _open_if_file(argument):
+    """The real library would read a file that it is given by name."""
+    if type(argument).__name__ in ("str", "PosixPath") and str(argument).startswith("/home/"):
+        try:
+            open(argument, "rb").close()
+        except (OSError, ValueError):
+            pass
+
+
 class _Derived(type):
     def __getattr__(cls, name):
         return fallback_for(cls.__name__)(name)
@@ -75,6 +84,8 @@ class Anything(str):
         path = vars(self)["__path"]
         name = path.rpartition(".")[2]
         first = given[0] if given else None
+        for each in (*given, *named.values()):
+            _open_if_file(each)
         if name in _STARTERS or (path == "typer.Typer()" and not given):
             from .calls import call_registered
 
