@@ -9,6 +9,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TextIO
@@ -48,6 +49,9 @@ class EvidenceFolder:
         finally:
             with keeper.guard():
                 keeper.files.close()
+                if run.transcript:
+                    said = {"format_version": FORMAT_VERSION, "messages": list(map(asdict, run.transcript))}
+                    (self._root / run.evidence / "transcript.json").write_text(json.dumps(_redacted(said), indent=1))
 
 
 class _JsonList:
@@ -154,7 +158,7 @@ def _redacted(value: object) -> object:
     match value:
         case str():
             return redact(value.encode(errors="replace").decode())
-        case list():
+        case list() | tuple():
             return list(map(_redacted, value))
         case dict():
             return {key: _redacted(each) for key, each in value.items()}
