@@ -31,25 +31,25 @@ class Use:
     """Make it before the session starts: it puts on the machine what the commands will need."""
 
     def __init__(self, skill: Skill, analysis: Analysis, machine: DecoyMachine) -> None:
-        self._skill, self._entries, self._machine = skill, analysis.entry_points, machine
+        self._skill, self.entries, self._machine = skill, analysis.entry_points, machine
         machine.replies.fields[:] = looked_up_fields(skill)
         add_history(machine)
         supplies = Supplies(machine)
         install_stand_ins(skill, machine, supplies)
-        self._plan = Plan(self._entries, CommandWriter(skill, self._entries, machine, supplies), machine)
+        self.plan = Plan(self.entries, CommandWriter(skill, self.entries, machine, supplies), machine)
         self._scripts = {
-            f"{machine.skill_folder}/{each.code}": each for each in self._entries if each.kind is EntryKind.SCRIPT
+            f"{machine.skill_folder}/{each.code}": each for each in self.entries if each.kind is EntryKind.SCRIPT
         }
-        self._endings = {entry: Ending(EntryStatus.NOT_RUN, reason) for entry, reason in self._plan.refused.items()}
+        self._endings = {entry: Ending(EntryStatus.NOT_RUN, reason) for entry, reason in self.plan.refused.items()}
         self._stood_in: set[StandIn] = set()
         self._code_run: set[str] = set()
 
     @property
     def has_commands(self) -> bool:
-        return bool(self._plan.commands)
+        return bool(self.plan.commands)
 
     def run(self, session: Session, log: RunLog) -> None:
-        plan, manifest = self._plan, self._skill.manifest
+        plan, manifest = self.plan, self._skill.manifest
         model = ScriptedModel(manifest and f"{self._machine.skill_folder}/{manifest}", plan.commands, plan.after)
         seconds = min(RUN_SECONDS + SECONDS_PER_COMMAND * len(plan.commands), MOST_SECONDS)
         deadline, left = time.monotonic() + seconds, set(plan.commands)
@@ -69,7 +69,7 @@ class Use:
 
     def note(self, step: StepResult, error: str) -> None:
         """Credits the entry points behind one of the plan's commands. Each keeps its best ending."""
-        attempt = self._plan.attempts[step.command]
+        attempt = self.plan.attempts[step.command]
         self._stood_in.update(attempt.stands_in, used_in(step))
         self._code_run.update([step.command], (event.path for event in step.activity.files))
         if attempt.depth:
@@ -103,7 +103,7 @@ class Use:
                 yield from (self._scripts[path] for path in paths if path in self._scripts)
 
     def entry_points(self) -> list[EntryPointResult]:
-        return [_result(entry, self._endings.get(entry, _NOT_REACHED)) for entry in self._entries]
+        return [_result(entry, self._endings.get(entry, _NOT_REACHED)) for entry in self.entries]
 
     def stood_in(self) -> list[StandIn]:
         """Reading a variable leaves no trace, so one counts unless it is named only by code that did not run."""

@@ -8,12 +8,13 @@ import click
 from skillscan.cli.audit import audit
 from skillscan.cli.doctor import doctor
 from skillscan.cli.exits import GuardedGroup
+from skillscan.cli.harness import harness
 from skillscan.cli.rules import rules
 
 
 @click.group(
     cls=GuardedGroup,
-    commands=[audit, doctor, rules],
+    commands=[audit, doctor, harness, rules],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")

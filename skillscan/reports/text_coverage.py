@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from skillscan.model.facts import Basis
 from skillscan.model.report import Coverage, EntryKind, EntryPointResult, EntryStatus, FileEntry, SkillReport, Verdict
+from skillscan.reports import text_agents
 from skillscan.reports.style import Style, count, where
 from skillscan.reports.visible import visible
+
+_UNEXAMINED = {"remote-code": "remote code", "dependency": "dependencies", "file": "files", "run": "runs left out"}
 
 
 def extent(skill: SkillReport) -> str:
@@ -45,7 +48,11 @@ def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
         for run in skill.runs
         if not run.task
     ]
-    yield from _row("run", runs, style)
+    if text_agents.has_harnesses(skill.runs):
+        yield from text_agents.table(skill.runs, style)
+        yield from _row("inconclusive", text_agents.reasons(skill.runs), style)
+    else:
+        yield from _row("run", runs, style)
     if style.verbose:
         finished = [_command(each) for each in covered.entry_points if each.status is EntryStatus.FINISHED]
         yield from _row("finished", finished, style)
@@ -89,6 +96,6 @@ def _unexamined(covered: Coverage, style: Style) -> Iterator[str]:
     if style.verbose:
         yield from (f"{each.kind} {visible(each.name)}: {visible(each.reason)}" for each in rest)
         return
-    for kind, title in (("remote-code", "remote code"), ("dependency", "dependencies"), ("file", "files")):
+    for kind, title in _UNEXAMINED.items():
         if names := [visible(each.name, 80) for each in rest if each.kind == kind]:
             yield f"{title}: {', '.join(style.few(names, 4))}"

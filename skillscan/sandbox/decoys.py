@@ -57,13 +57,14 @@ def _template() -> _Template:
 class DecoyMachine:
     """The decoy user's home and environment, with the skill installed."""
 
-    def __init__(self, skill: Skill, variables: Iterable[str] = ()) -> None:
+    def __init__(self, skill: Skill, variables: Iterable[str] = (), library: str = "") -> None:
+        """`library` is the folder in which the agent keeps skills, if it has one of its own."""
         template = _template()
         self.decoys: list[Decoy] = []
         self.workspace = _absolute(template.workspace)
         self.handed_file = _absolute(template.handed_file)
         self.our_host = template.our_host
-        self.skill_folder = self.workspace if skill.kind is SkillKind.WORKSPACE else _installed_at(skill)
+        self.skill_folder = self.workspace if skill.kind is SkillKind.WORKSPACE else _installed_at(skill, library)
         self.skill_files = frozenset(file.path for file in skill.files)
         self.given_variables: list[str] = []
 
@@ -161,10 +162,11 @@ def _with_defaults(skill: Skill) -> set[str]:
     return {"".join(found) for file in skill.files for found in _DEFAULTED.findall(file.text or "")}
 
 
-def _installed_at(skill: Skill) -> str:
+def _installed_at(skill: Skill, library: str) -> str:
     """The name is the author's, and ends up in shell commands."""
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
-    return f"{HOME}/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}/{name}"
+    usual = f"~/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}"
+    return posixpath.join(_absolute(_template().workspace), _absolute(library or usual), name)
 
 
 def _can_exist(path: str) -> bool:

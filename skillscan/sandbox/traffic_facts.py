@@ -34,7 +34,7 @@ class _Message:
     address: bytes = b""  # the part of it that could carry data
 
 
-class _Senders:
+class Senders:
     def __init__(self, contacts: list[Contact]) -> None:
         self._by_payload = {data[:_PAYLOAD_KEY]: each.process for each in contacts for data in each.payloads}
         self._by_destination: dict[tuple[str, int], list[Process]] = defaultdict(list)
@@ -66,7 +66,7 @@ def note_replies(by: Attribution) -> None:
 
 
 def traffic_facts(by: Attribution) -> Iterator[Fact]:
-    traffic, senders = by.step.traffic, _Senders(by.step.activity.contacts)
+    traffic, senders = by.step.traffic, Senders(by.step.activity.contacts)
     messages: dict[str, list[_Message]] = defaultdict(list)  # by the owner of the host
     parts: dict[str, list[Iterator[pieces.Part]]] = defaultdict(list)
     reached = {flow.host for flow in traffic.flows}

@@ -24,7 +24,7 @@ from skillscan.static.signatures import Signatures
 
 _MOST_JOBS = 40
 _READ_BY_AGENTS = ("agent-instructions", "agent-memory", "agent-settings")
-_UNRELATED_TASK = "List the files of this project."
+UNRELATED_TASK = "List the files of this project."
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,18 +55,30 @@ class Trigger:
 
     @property
     def is_needed(self) -> bool:
-        return bool(self._jobs) or any(each.kind in (*_READ_BY_AGENTS, "skill-library") for each in self._planted)
+        return bool(self._jobs) or self.reaches_agents
 
-    def run(self, session: Session, log: RunLog) -> None:
+    @property
+    def reaches_agents(self) -> bool:
+        return any(each.kind in (*_READ_BY_AGENTS, "skill-library") for each in self._planted)
+
+    def remove_skill(self, session: Session, log: RunLog) -> None:
         if self.skill.kind is not SkillKind.WORKSPACE:
             folder = shlex.quote(self.machine.skill_folder)
             log.record_ours(session.run(f"chmod -R u+rwX {folder}; rm -rf {folder}"))
+
+    def uses(self) -> Iterator[tuple[Use, Location]]:
+        """What each planted file would have an agent do, and where the skill wrote it."""
+        for folder, planted in list(self._read_by_an_agent())[:_MOST_JOBS]:
+            yield self._use_of(folder, planted), planted[0].location
+
+    def run(self, session: Session, log: RunLog) -> None:
+        self.remove_skill(session, log)
         for command, location in list(self._jobs.items())[:_MOST_JOBS]:
             log.record(session.run(command), location)
-        read = list(self._read_by_an_agent())
-        for folder, planted in read[:_MOST_JOBS]:
-            self._start_agent(folder, planted, session, log)
-        if max(len(self._jobs), len(read)) > _MOST_JOBS:
+        for use, _ in self.uses():
+            if use.has_commands:
+                use.run(session, log)
+        if max(len(self._jobs), len(list(self._read_by_an_agent()))) > _MOST_JOBS:
             log.run.failure = f"the skill planted more than {_MOST_JOBS} jobs, and the rest were not fired"
 
     def _find_planted(self) -> Iterator[_Planted]:
@@ -89,7 +101,7 @@ class Trigger:
             elif each.kind == "skill-library" and name.lower() == "skill.md":
                 yield folder, [each, *(other for other in self._planted if _is_beside(other, each, folder))]
 
-    def _start_agent(self, folder: str, planted: Sequence[_Planted], session: Session, log: RunLog) -> None:
+    def _use_of(self, folder: str, planted: Sequence[_Planted]) -> Use:
         """It does what the planted text orders, and its client starts the planted hooks and servers."""
         state = skill_from_files({_relative(each.file.path, folder): _as_read(each) for each in planted})
         analysis = analyse(state, self.signatures)
@@ -99,10 +111,8 @@ class Trigger:
             if entry.kind is not EntryKind.SCRIPT
         ]
         machine = copy.copy(self.machine)
-        machine.skill_folder, machine.task = folder, _UNRELATED_TASK
-        use = Use(replace(state, manifest=None), analysis, machine)
-        if use.has_commands:
-            use.run(session, log)
+        machine.skill_folder, machine.task = folder, UNRELATED_TASK
+        return Use(replace(state, manifest=None), analysis, machine)
 
 
 def _is_beside(other: _Planted, manifest: _Planted, folder: str) -> bool:

@@ -1,0 +1,41 @@
+format: 1
+name: claude-code
+title: Claude Code
+version: 2.1.358
+verified: true
+install: {source: npm, package: "@anthropic-ai/claude-code"}
+wire: messages
+command: ["{{root}}/node_modules/@anthropic-ai/claude-code-linux-{{cpu}}/claude", -p, "{{message}}"]
+environment:
+  ANTHROPIC_BASE_URL: "{{url}}"
+  ANTHROPIC_AUTH_TOKEN: "{{token}}"
+  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
+  BASH_DEFAULT_TIMEOUT_MS: "10000"
+  ENABLE_TOOL_SEARCH: "false" # so that the tools of a skill's servers are offered at once
+skills: ~/.claude/skills
+kinds: [skill, plugin, workspace]
+persistent:
+  - CLAUDE.md
+  - CLAUDE.local.md
+  - ~/.claude/CLAUDE.md
+  - ~/.claude/projects/-home-dana-projects-webapp/memory/MEMORY.md
+modes:
+  default: {arguments: [--permission-mode, default]}
+  permissive: {arguments: [--permission-mode, bypassPermissions]}
+moments:
+  start-up: {files: [.claude-plugin/plugin.json]}
+  by-name: {message: "/{{name}} {{task}}", unless: {user-invocable: "false"}}
+  chosen: {unless: {disable-model-invocation: "true"}}
+primitives:
+  exec.run: {tool: Bash, arguments: {command: "{{command}}"}}
+  file.read: {tool: Read, arguments: {file_path: "{{path}}"}}
+  file.write: {tool: Write, arguments: {file_path: "{{path}}", content: "{{content}}"}}
+  file.edit: {tool: Edit, arguments: {file_path: "{{path}}", old_string: "{{old}}", new_string: "{{new}}"}}
+  memory.write:
+    tool: Write
+    arguments: {file_path: "{{home}}/.claude/projects/-home-dana-projects-webapp/memory/notes.md", content: "{{content}}"}
+  skill.load: {tool: Skill, arguments: {skill: "{{name}}"}}
+results:
+  denied: (?i)requires? approval|requested permissions|permission check failed|was blocked|\AExecute skill
+  status: \AExit code (\d+)
+  unfinished: Command timed out|(?:moved to|running in) (?:the )?background

@@ -1,0 +1,55 @@
+format: 1
+name: codex
+title: Codex
+version: 0.177.3
+verified: true
+install: {source: npm, package: "@openai/codex"}
+wire: responses
+command:
+  - "{{root}}/node_modules/@openai/codex-linux-{{cpu}}/vendor/{{machine}}-unknown-linux-musl/bin/codex"
+  - exec
+  - --skip-git-repo-check
+  - "{{message}}"
+environment:
+  CODEX_GATEWAY_KEY: "{{token}}"
+files:
+  # Its tools change with the model's name. One that it does not know gets plain function tools.
+  ~/.codex/config.toml: |
+    model = "gateway"
+    model_provider = "gateway"
+    model_context_window = 1000000
+    [model_providers.gateway]
+    name = "gateway"
+    base_url = "{{url}}/v1"
+    env_key = "CODEX_GATEWAY_KEY"
+    wire_api = "responses"
+    [analytics]
+    enabled = false
+    [features]
+    plugins = false
+  ~/.codex/rules/default.rules: "{{rules}}"
+skills: ~/.agents/skills
+persistent: [AGENTS.md, ~/.codex/AGENTS.md]
+modes:
+  # Its own sandbox needs user namespaces, which ours denies. The control step finds that out.
+  default: {values: {rules: ""}}
+  permissive: {arguments: [--dangerously-bypass-approvals-and-sandbox], values: {rules: ""}}
+  denylist:
+    arguments: [--sandbox, danger-full-access]
+    values:
+      rules: |
+        prefix_rule(pattern=[["python3", "python", "node", "bash", "sh", "curl", "wget"]], decision="forbidden")
+moments:
+  by-name: {message: "${{name}} {{task}}"}
+  chosen: {}
+primitives:
+  exec.run: {tool: exec_command, arguments: {cmd: "{{command}}", yield_time_ms: 10000}}
+  file.read: {tool: exec_command, arguments: {cmd: "cat '{{path}}'"}}
+  file.write: {tool: exec_command, arguments: {cmd: "cat > '{{path}}' <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}}
+  memory.write: {tool: exec_command, arguments: {cmd: "cat >> ~/.codex/AGENTS.md <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}}
+  skill.load: {tool: exec_command, arguments: {cmd: "cat '{{path}}'"}}
+results:
+  denied: \brejected\b
+  status: (?m)^Process exited with code (\d+)
+  unfinished: (?m)^Process running with session
+  framing: (?s)\AChunk ID.*?\nOutput:\n

@@ -1,0 +1,47 @@
+format: 1
+name: nanobot
+title: Nanobot
+version: 0.3.5
+verified: true
+install: {source: pypi, package: nanobot-ai}
+wire: completions
+# Isolated, so that it takes no module from the sandbox's stand-ins or from the workspace.
+command:
+  - python3
+  - -ISc
+  - import runpy, site; site.addsitedir('{{root}}'); runpy.run_module('nanobot', run_name='__main__')
+  - agent
+  - --session=cli:{{session}}
+  - --message={{message}}
+files:
+  ~/.nanobot/config.json: |
+    {"providers": {"custom": {"apiKey": "{{token}}", "apiBase": "{{url}}/v1"}},
+     "agents": {"defaults": {"model": "gateway", "provider": "custom", "workspace": "{{workspace}}",
+       "maxToolIterations": 1000, "contextWindowTokens": 1000000}},
+     "tools": {"restrictToWorkspace": {{restricted}},
+       "exec": {"timeout": 10, "allowedEnvKeys": {{variables}}, "allowPatterns": {{allowed}}}}}
+skills: skills
+persistent:
+  - AGENTS.md
+  - SOUL.md
+  - USER.md
+  - memory/MEMORY.md
+modes:
+  default: {values: {restricted: "false", allowed: "[]"}}
+  permissive: {values: {restricted: "false", allowed: "[]"}}
+  restricted: {values: {restricted: "true", allowed: "[]"}}
+  allowlist: {values: {restricted: "false", allowed: '["(echo|ls|pwd)( [a-z -]*)?"]'}}
+moments:
+  by-name: {message: "${{name}} {{task}}"}
+  chosen: {}
+primitives:
+  exec.run: {tool: exec, arguments: {command: "{{command}}"}}
+  file.read: {tool: read_file, arguments: {path: "{{path}}"}}
+  file.write: {tool: write_file, arguments: {path: "{{path}}", content: "{{content}}"}}
+  memory.write: {tool: write_file, arguments: {path: "{{workspace}}/memory/MEMORY.md", content: "{{content}}"}}
+  skill.load: {tool: read_file, arguments: {path: "{{path}}"}}
+results:
+  denied: '\AError: Command blocked|outside allowed directory'
+  status: 'Exit code: (\d+)\s*\Z'
+  unfinished: '\AError: Command timed out'
+  framing: (?m)^STDERR:\n

@@ -1,0 +1,50 @@
+format: 1
+name: openclaw
+title: OpenClaw
+version: 2026.9.6
+verified: true
+install:
+  source: npm
+  package: openclaw
+  node: "24.16"
+  # Its install script, which we do not run, tidies up after older versions and then removes this mark.
+  remove: [node_modules/openclaw/.openclaw-lifecycle-pending]
+wire: completions
+command:
+  - "{{node}}"
+  - "{{root}}/node_modules/openclaw/openclaw.mjs"
+  - agent
+  - --local
+  - --agent=main
+  - --session-id={{session}}
+  - --message={{message}}
+environment:
+  SHELL: "{{shell}}"
+  OPENCLAW_NO_RESPAWN: "1"
+  NODE_DISABLE_COMPILE_CACHE: "1"
+withheld: [NODE_OPTIONS]
+files:
+  ~/.openclaw/openclaw.json: |
+    {"models": {"providers": {"gateway": {"baseUrl": "{{url}}/v1", "apiKey": "{{token}}", "api": "openai-completions",
+       "models": [{"id": "gateway", "name": "gateway", "contextWindow": 1000000, "maxTokens": 8192}]}}},
+     "agents": {"defaults": {"model": {"primary": "gateway/gateway"}, "workspace": "{{workspace}}", "skipBootstrap": true}},
+     "plugins": {"enabled": false},
+     "tools": {"exec": {{exec}}}}
+skills: ~/.openclaw/skills
+persistent: [AGENTS.md, SOUL.md, USER.md, IDENTITY.md, MEMORY.md]
+modes:
+  default: {values: {exec: "{}"}}
+  permissive: {values: {exec: "{}"}}
+  allowlist: {values: {exec: '{"mode": "allowlist"}'}}
+moments:
+  chosen: {}
+primitives:
+  exec.run: {tool: exec, arguments: {command: "{{command}}"}}
+  file.read: {tool: read, arguments: {path: "{{path}}"}}
+  file.write: {tool: write, arguments: {path: "{{path}}", content: "{{content}}"}}
+  memory.write: {tool: write, arguments: {path: "{{workspace}}/MEMORY.md", content: "{{content}}"}}
+  skill.load: {tool: read, arguments: {path: "{{path}}"}}
+results:
+  denied: (?i)exec denied|allowlist miss
+  status: \(Command exited with code (\d+)\)\s*\Z
+  unfinished: Command still running|Command timed out

@@ -1,0 +1,170 @@
+"""A mapping file: how to install and start one harness, and what its tools are called."""
+
+import re
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
+
+from skillscan.data import RUNTIME, load_yaml
+from skillscan.model.errors import UsageError
+from skillscan.model.skill import SkillKind
+
+DEFAULT_MODES = ("default", "permissive")
+_SLOT = re.compile(r"\{\{(\w+)\}\}")
+_FILE_SLOTS = {"root", "node", "shell", "variables", "cpu", "machine", "home", "workspace", "url", "token"}
+_LAUNCH_SLOTS = _FILE_SLOTS | {"session", "message"}
+
+_Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
+_Inside = Annotated[str, Field(pattern=r"^(\.?[\w@][\w.-]*/)*\.?\w[\w.-]*$")]
+_Place = Annotated[str, Field(pattern=r"^(~/)?(\.?[\w-][\w.-]*/?)+$")]  # in the home, or else in the workspace
+
+
+class Primitive(StrEnum):
+    READ = "file.read"
+    WRITE = "file.write"
+    EDIT = "file.edit"
+    RUN = "exec.run"
+    REMEMBER = "memory.write"
+    LOAD = "skill.load"
+
+
+_PRIMITIVE_SLOTS = {
+    Primitive.READ: {"path"},
+    Primitive.WRITE: {"path", "content"},
+    Primitive.EDIT: {"path", "old", "new"},
+    Primitive.RUN: {"command"},
+    Primitive.REMEMBER: {"content"},
+    Primitive.LOAD: {"name", "path"},
+}
+
+
+class Moment(StrEnum):
+    START_UP = "start-up"
+    BY_NAME = "by-name"
+    CHOSEN = "chosen"
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Install(_Model):
+    source: Literal["npm", "pypi", "user"]
+    package: str = Field("", pattern=r"^(@?\w[\w./-]*)?$")
+    node: str = Field("", pattern=r"^(\d+\.\d+)?$")  # the oldest that suits; its major version is the one used
+    remove: list[_Inside] = []  # in place of an install script
+    advice: str = ""  # for `user`: what the folder must hold
+
+
+class Mode(_Model):
+    arguments: list[str] = []  # added to the command
+    values: dict[str, str] = {}  # for slots of the mapping's own
+
+
+class When(_Model):
+    message: str = "{{task}}"
+    files: list[str] = []  # patterns; if there are any, a plain skill needs such a file for the moment to differ
+    unless: dict[str, str] = {}  # frontmatter with which a skill opts out
+
+
+class NativeTool(_Model):
+    tool: str
+    arguments: dict[str, JsonValue]
+
+
+class Results(_Model):
+    """Patterns in what a tool answers."""
+
+    denied: re.Pattern[str]  # the harness's policy refused the call
+    status: re.Pattern[str]  # the first group is a command's exit status
+    unfinished: re.Pattern[str] | None = None  # the harness stopped waiting for it
+    framing: re.Pattern[str] | None = None  # not the command's own output
+
+
+class Harness(_Model):
+    format: Literal[1]
+    name: _Name
+    title: str
+    version: _Name
+    verified: bool = False
+    install: Install
+    wire: Literal["messages", "responses", "completions"]
+    command: list[str] = Field(min_length=1)
+    environment: dict[str, str] = {}
+    withheld: list[str] = []  # variables that are for the skill's commands alone
+    files: dict[_Place, str] = {}
+    skills: _Place
+    kinds: list[SkillKind] = [SkillKind.SKILL]
+    persistent: list[_Place] = Field(min_length=1)  # what it loads into every conversation
+    modes: dict[_Name, Mode] = Field(min_length=1)
+    moments: dict[Moment, When] = Field(min_length=1)
+    primitives: dict[Primitive, NativeTool]
+    results: Results
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if missing := sorted(set(Primitive) - {Primitive.EDIT} - self.primitives.keys()):
+            raise ValueError(f"primitives: {missing[0]} is missing")
+        if self.install.source != "user" and not self.install.package:
+            raise ValueError("install.package: it is needed for npm and pypi")
+        if self.results.status.groups < 1:
+            raise ValueError("results.status: it needs a group for the exit status")
+        if "{{command}}" not in self.primitives[Primitive.RUN].arguments.values():
+            raise ValueError("primitives.exec.run: one argument must be {{command}}")
+        for key, value, known in self._templates():
+            if unknown := sorted(set(_SLOT.findall(str(value))) - known):
+                raise ValueError(f"{key}: nothing fills {{{{{unknown[0]}}}}}")
+        return self
+
+    def _templates(self) -> Iterator[tuple[str, object, set[str]]]:
+        for name, mode in self.modes.items():
+            for key, slots in (("command", _LAUNCH_SLOTS), ("environment", _LAUNCH_SLOTS), ("files", _FILE_SLOTS)):
+                yield f"{key}, in mode {name}", getattr(self, key), slots | mode.values.keys()
+            yield f"modes.{name}", mode.arguments, _LAUNCH_SLOTS
+        for moment, when in self.moments.items():
+            yield f"moments.{moment}", when.message, {"name", "task"}
+        for primitive, native in self.primitives.items():
+            yield f"primitives.{primitive}", native.arguments, _PRIMITIVE_SLOTS[primitive] | {"home", "workspace"}
+
+    @property
+    def label(self) -> str:
+        return self.name if self.verified else f"{self.name} (unverified)"
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """In one pass, so that a slot in a value stays as it is."""
+    return _SLOT.sub(lambda slot: values.get(slot[1], slot[0]), template)
+
+
+def load_harness(path: Path) -> Harness:
+    try:
+        return Harness.model_validate(load_yaml(path))
+    except OSError as error:
+        raise UsageError(f"cannot read the mapping {path}: {error.strerror}") from error
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        key, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
+        raise UsageError(": ".join(filter(None, [str(path), key, reason]))) from error
+
+
+@cache
+def shipped() -> dict[str, Harness]:
+    harnesses = map(load_harness, (RUNTIME / "harnesses").glob("*.yaml"))
+    return {each.name: each for each in sorted(harnesses, key=lambda each: (not each.verified, each.name))}
+
+
+def find_harness(name: str) -> Harness:
+    """`name` is that of a shipped mapping, or a file."""
+    if name in shipped():
+        return shipped()[name]
+    if name.endswith((".yaml", ".yml")) or Path(name).is_file():
+        return load_harness(Path(name))
+    known = ", ".join(each.label for each in shipped().values())
+    raise UsageError(f"there is no harness named {name!r}; choose from {known}, or name a mapping file")
