@@ -11,14 +11,13 @@ from skillscan.sandbox.standalone import wire
 
 Reply = TypeVar("Reply")
 
-_LONGEST_REPLY = 256 * wire.MB
-
 
 class Channel(ABC):
     """The program gets none of our environment, and ends when its input closes, so also when we are killed."""
 
     def __init__(self, program: str) -> None:
         self._program = program
+        self.longest_reply = 256 * wire.MB
 
     @abstractmethod
     def is_alive(self) -> bool: ...
@@ -79,7 +78,7 @@ class Channel(ABC):
     def _read_line(self, deadline: float) -> bytes:
         line = bytearray()
         while not line.endswith(b"\n"):
-            if len(line) > _LONGEST_REPLY:
+            if len(line) > self.longest_reply:
                 raise ValueError("too long")
             if not (chunk := self._read(deadline)):
                 raise SandboxFailure(f"the {self._program} died{self._last_words()}")

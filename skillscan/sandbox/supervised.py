@@ -100,6 +100,7 @@ class SupervisedSandbox(Sandbox):
             self._rig, self._certificate = self._start_rig(), b""
         rig, recorder = self._rig, self._rig.recorder
         supervisor = rig.supervisor(scene)
+        supervisor.longest_reply += 2 * (scene.limits.trace + scene.limits.output)  # they travel as base64
         try:
             self._certificate = self._certificate or recorder.receive(wire.Ready, _PATIENCE_SECONDS).certificate
             files = [*scene.files, wire.File(_BUNDLE, self._certificate)]

@@ -42,7 +42,7 @@ class Looker:
         self.asked.append((messages, tools))
         if self._failure:
             raise self._failure
-        return Message("assistant", "Done.") if messages and messages[-1].role == "tool" else CONVERSATION[2]
+        return Message("assistant", "Done.") if messages[-1].role == "tool" else CONVERSATION[2]
 
 
 @pytest.fixture
@@ -247,9 +247,10 @@ def test_other_routes_do_not_exist(gateway, model, method, path):
         b"[" * 100_000,
         b'{"input": "a", "tools": [{"type": "function", "name": "f", "parameters": {"maximum": 1e999}}]}',
         {"input": [{"role": "user", "content": 1}]},
+        {"input": []},
         {**HELLO, "previous_response_id": "resp_1"},
     ],
-    ids=["cut", "no object", "deep", "infinite", "wrong type", "stored"],
+    ids=["cut", "no object", "deep", "infinite", "wrong type", "empty", "stored"],
 )
 def test_a_request_that_cannot_be_read_is_a_problem(gateway, model, body):
     assert (post(gateway, "/v1/responses", body).status_code, model.asked) == (400, [])

@@ -75,6 +75,14 @@ def test_containers_share_nothing_with_the_engines_machine(docker_engine, contai
     eventually(lambda: not containers())
 
 
+def test_a_containers_hard_limits_follow_the_scene(docker_engine, containers):
+    with open_sandbox("docker") as sandbox, sandbox.session(Scene(limits=Limits(processes=256, memory=4096 * MB))):
+        eventually(lambda: len(containers()) == 2)
+        (supervisor,) = (each for each in containers() if each["Labels"][container.LABEL] == "supervisor")
+        given = docker_engine.inspect_container(supervisor)["HostConfig"]
+    assert given["PidsLimit"] > 1024 and given["Memory"] > 8192 * MB
+
+
 def test_a_folder_is_uploaded_once_and_whole(docker_engine, containers, tmp_path, monkeypatch):
     folder = tmp_path / "agent-1.0"
     folder.mkdir()

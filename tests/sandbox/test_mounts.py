@@ -1,7 +1,5 @@
 """Folders from the host, and the room that a large program needs, on any back end."""
 
-import os
-
 import pytest
 
 from skillscan.sandbox import SandboxFailure
@@ -41,7 +39,7 @@ def test_a_mount_can_be_run_but_not_changed_or_left(sandbox, program):
     assert changed.stderr.count(b"Read-only file system") == 6
     assert left.stderr.count(b"No such file") == 5
     assert left.stdout.split() == b"/opt/agent/..: agent more ours /proc/2/fd: 0 1 2 3".split()
-    assert sorted(os.listdir(program)) == ["bin", "large", "large-again", "link", "out", "up"]
+    assert sorted(each.name for each in program.iterdir()) == ["bin", "large", "large-again", "link", "out", "up"]
 
     # With bubblewrap, this session's supervisor was started before the last one.
     with sandbox.session(Scene(limits=PATIENT)) as session:
@@ -62,25 +60,22 @@ def test_mounts_lie_under_opt(target, tmp_path):
 
 
 LARGE_PROGRAM = b"""
-import ctypes, mmap, os, resource, sqlite3, threading
+import ctypes, mmap, os, resource, sqlite3
 files = [os.dup(0) for _ in range(2000)]
 heap = [mmap.mmap(-1, 1 << 30, flags=mmap.MAP_PRIVATE) for _ in range(3)]
 reserved = mmap.mmap(-1, 1 << 40, flags=mmap.MAP_PRIVATE, prot=0)
-threading.stack_size(1 << 18)
-together = threading.Barrier(600)
-threads = [threading.Thread(target=together.wait, daemon=True) for _ in range(600)]
-for each in threads: each.start()
-for each in threads: each.join()
+assert not 0 <= resource.getrlimit(resource.RLIMIT_NPROC)[0] < 1024
 ours, theirs = os.openpty()
 os.write(ours, b"terminal\\n")
 libc = ctypes.CDLL(None)
 assert libc.inotify_add_watch(watcher := libc.inotify_init(), b".", 0x100) > 0
 journal = sqlite3.connect("state.db").execute("pragma journal_mode=wal").fetchone()[0]
-for _ in range(9000): os.path.exists("/usr/lib/" + "x/" * 1990)
+for _ in range(9000): os.path.exists("/usr/lib/" + "x/" * 2000)
 print(os.read(theirs, 8).decode(), journal, b"state.db" in os.read(watcher, 4096))
 """
 
 
+@pytest.mark.heavy
 def test_larger_limits_are_honoured(sandbox):
     limits = Limits(step_seconds=120, idle_seconds=30, processes=256, memory=2048 * MB, trace=64 * MB, open_files=4096)
     with sandbox.session(Scene(limits=limits)) as session:

@@ -81,7 +81,7 @@ def _item_events(item: Json) -> Iterator[Json]:
 
 def _stream(answer: Answer) -> str:
     whole = _whole(answer)
-    events = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}}]
+    events: list[Json] = [{"type": "response.created", "response": {**whole, "status": "in_progress", "output": []}}]
     for index, item in enumerate(whole["output"]):
         events += ({**each, "output_index": index} for each in _item_events(item))
     events.append({"type": "response.completed", "response": whole})

@@ -77,6 +77,8 @@ class Gateway:
         try:
             fields = read_object(body)
             prompt = dialect.read(fields)
+            if not prompt.messages:
+                raise ValueError("there are no messages")
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
             self.problem = self.problem or f"the gateway could not read a request to {path}: {error!r}"
             return _error(400, f"malformed request: {error!r}")

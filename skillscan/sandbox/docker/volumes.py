@@ -39,7 +39,8 @@ class Volumes:
 
     def _fill(self, name: str, folder: Path) -> None:
         volume = Volume(name, VOLUMES, is_writable=True)
-        allowance = Allowance(("DAC_OVERRIDE",), memory=256 * wire.MB, threads=8, volumes=(volume,))
+        # No limit on memory: it runs nothing of a skill's, and an engine may keep its volumes in memory.
+        allowance = Allowance(("DAC_OVERRIDE",), memory=0, threads=8, volumes=(volume,))
         with closing(Container(self._engine, self._image, "store", allowance)) as store:
             if isinstance(store.receive(object, _TURN_SECONDS), wire.Upload):
                 pieces = _Pieces(store)

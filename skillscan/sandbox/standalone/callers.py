@@ -56,11 +56,13 @@ class Callers:
         return Caller.HARNESS if _holds(self._harness, inode) else Caller.NOBODY
 
     def _is_another_program(self, pid: int) -> bool:
-        """Each child of the harness holds all of its sockets for a moment, between fork and exec."""
+        """Each child of the harness holds all of its sockets for a moment, from its fork until its exec is done."""
         fields = _read(f"/proc/{pid}/stat").rpartition(b") ")[2].split()
         if pid == self._harness or not fields:
             return False
-        return int(fields[1]) != self._harness or not int(fields[6]) & _FORKED_WITHOUT_EXEC
+        parent, flags, end_of_code = int(fields[1]), int(fields[6]), int(fields[24])
+        is_starting = flags & _FORKED_WITHOUT_EXEC or not end_of_code
+        return parent != self._harness or not is_starting
 
 
 def far_end(address: str, port: int) -> int:

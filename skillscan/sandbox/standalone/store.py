@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from . import wire
@@ -36,6 +37,7 @@ def _unpack(folder: Path) -> None:
         while (size := sys.stdin.buffer.readline()) != b"0\n":
             if not size:
                 raise OSError("the upload broke off")
-            tar.stdin.write(sys.stdin.buffer.read(int(size)))
+            with suppress(BrokenPipeError):  # read on, since the scanner listens only once it has sent it all
+                tar.stdin.write(sys.stdin.buffer.read(int(size)))
     if tar.returncode:
         raise OSError("the folder could not be unpacked; the engine's disk may be full")
