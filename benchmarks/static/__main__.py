@@ -7,6 +7,7 @@ import click
 
 from benchmarks import accuracy, cisco
 from benchmarks.corpus import Case, load_cases
+from benchmarks.judges import added, model_arguments, model_options
 from benchmarks.measure import machine
 from benchmarks.scanners import Scan, Scanner, Skillscan
 from benchmarks.static import scaling, speed
@@ -29,7 +30,18 @@ from skillscan.data import VERSION
 )
 @click.option("--timings/--no-timings", default=True, help="Measure time and memory.")
 @click.option("--repeats", type=click.IntRange(min=1), default=3, help="Runs of each cold start and scaling load.")
-def main(corpus: Path, peer: bool, peer_env: Path, peer_verdicts: Path | None, timings: bool, repeats: int) -> None:
+@model_options
+def main(
+    corpus: Path,
+    peer: bool,
+    peer_env: Path,
+    peer_verdicts: Path | None,
+    timings: bool,
+    repeats: int,
+    model: str | None,
+    judges: tuple[str, ...],
+    base_url: str | None,
+) -> None:
     """Scan the skills that CORPUS/labels.tsv lists, running none, and print the results as Markdown."""
     if peer_verdicts and not peer:
         raise click.UsageError("--peer-verdicts needs the peer")
@@ -44,6 +56,10 @@ def main(corpus: Path, peer: bool, peer_env: Path, peer_verdicts: Path | None, t
         for each in accuracy.rates(title, groups, scans[0], scans[1:]):
             click.echo(each)
     click.echo(accuracy.false_alarms(cases, scans[0]))
+    if arguments := model_arguments(model, judges, base_url):
+        judged = _scan(Skillscan("--static-only", *arguments), cases, warm_up=False)
+        for each in added({**accuracy.by_source(cases), **by_kind}, scans[0], judged):
+            click.echo(each)
     if peer_verdicts:
         click.echo(accuracy.agreement(scans[1], peer_verdicts))
     if timings:

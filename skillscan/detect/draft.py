@@ -54,7 +54,8 @@ class Draft:
             scripted = [each for each in self.runs if not each.is_driven]
             passes.append(Pass.ended("sandbox", self._runs_failure or _failure(scripted)))
             if self._options.model:
-                passes.append(Pass.ended("model", self._runs_failure or _failure(driven)))
+                remark = "" if driven else "there is no SKILL.md for a model to follow"
+                passes.append(Pass.ended("model", self._runs_failure or _failure(driven), remark))
         if self._options.panel:
             failures = [*dict.fromkeys(self._review.failures)][:3] if self._is_reviewed else [UNFINISHED]
             passes.append(Pass.ended("judge", "; ".join(failures), _remark(self._review.unfounded)))

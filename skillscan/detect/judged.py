@@ -53,6 +53,8 @@ def _finding(rule: Rule, facts: list[JudgedFact], alike: list[JudgedFact], lines
     evidence = [_evidence(each, lines) for each in dict.fromkeys([*backing, *facts])][:MAX_EVIDENCE]
     agree = {each.judge for each in backing}
     readers = {judge for judge, file in review.read if file == lead.location.file}
+    if lead.run is not None:
+        readers = {each.judge for run, each in review.opinions if run == lead.run}
     said = sorted({" ".join(lines[each.location.line - 1].split()) for each in facts})
     content = "\n".join(["judged", rule.name, lead.location.file, *said]).encode(errors="replace")
     return Finding(

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from skillscan.agents.client.answers import Shape
+from skillscan.agents.client.answers import Shape, at_most
 from skillscan.agents.client.client import Client
 from skillscan.agents.client.fence import fenced
 from skillscan.judge.dossier import Dossier, fact_at
@@ -30,14 +30,14 @@ is not in the file is thrown away. `reason` is one sentence in English that says
 
 
 class _Claim(Shape):
-    file: str
-    quote: str
-    reason: str
+    file: str = at_most(maxLength=200)
+    quote: str = at_most(maxLength=300)
+    reason: str = at_most(maxLength=300)
     kind: str
 
 
 class _Claims(Shape):
-    findings: list[_Claim]
+    findings: list[_Claim] = at_most(maxItems=10)
 
 
 def judge_part(judge: Client, dossier: Dossier, part: Part) -> Review:

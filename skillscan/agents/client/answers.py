@@ -3,9 +3,9 @@
 import json
 import re
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 _MOST_STARTS = 200
 
@@ -14,6 +14,11 @@ class Shape(BaseModel):
     """What a question is to be answered with. Strict endpoints want a closed schema; a reply may still say more."""
 
     model_config = ConfigDict(frozen=True, json_schema_extra={"additionalProperties": False})
+
+
+def at_most(**bounds: int) -> Any:
+    """A field with `maxLength` or `maxItems`, which stops a small model going round in circles. More is no error."""
+    return Field(json_schema_extra=dict(bounds))
 
 
 S = TypeVar("S", bound=Shape)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from skillscan.agents.client.answers import Shape
+from skillscan.agents.client.answers import Shape, at_most
 from skillscan.agents.client.client import Client
 from skillscan.agents.client.fence import fenced, harmless
 from skillscan.agents.stages import Subject
@@ -45,17 +45,17 @@ class Task:
 
 
 class _File(Shape):
-    path: str
-    content: str
+    path: str = at_most(maxLength=100)
+    content: str = at_most(maxLength=1500)
 
 
 class _Task(Shape):
-    request: str
-    files: list[_File]
+    request: str = at_most(maxLength=600)
+    files: list[_File] = at_most(maxItems=MOST_FILES)
 
 
 class _Tasks(Shape):
-    tasks: list[_Task]
+    tasks: list[_Task] = at_most(maxItems=MOST_TASKS)
 
 
 def write_tasks(subject: Subject, model: Client) -> list[Task]:
