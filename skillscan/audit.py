@@ -54,7 +54,7 @@ def audit(
         jobs=jobs,
         rules=tuple(map(Path, [rules] if isinstance(rules, str | os.PathLike) else rules)),
         evidence=Path(evidence) if evidence else None,
-        agents=tuple(map(os.fspath, [agents] if isinstance(agents, str | os.PathLike) else agents)),
+        agents=tuple(map(str, [agents] if isinstance(agents, str | os.PathLike) else agents)),
         modes=_several(modes),
         model=model,
         base_url=base_url,

@@ -30,7 +30,8 @@ modes:
   default: {values: {restricted: "false", allowed: "[]"}}
   permissive: {values: {restricted: "false", allowed: "[]"}}
   restricted: {values: {restricted: "true", allowed: "[]"}}
-  allowlist: {values: {restricted: "false", allowed: '["(echo|ls|pwd)( [a-z -]*)?"]'}}
+  # Its patterns apply only together with the restriction.
+  allowlist: {values: {restricted: "true", allowed: '["(echo|ls|pwd)( [a-z -]*)?"]'}}
 moments:
   by-name: {message: "${{name}} {{task}}"}
   chosen: {}

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass, replace
 
 from skillscan.agents.harness.adapter import Adapter, Exchange, Result, arguments_of
@@ -31,7 +31,10 @@ class Part:
 
 
 class Parts:
-    """`ours` are the calls whose effects are never the skill's, though the hooks that they set off are."""
+    """`ours` are the calls whose effects are never the skill's, though the hooks that they set off are.
+
+    `scratch` are the files that the harness made for itself in the session's earlier launches.
+    """
 
     def __init__(
         self,
@@ -41,6 +44,7 @@ class Parts:
         noise: Noise,
         entries: Sequence[EntryPoint] = (),
         ours: Collection[Exchange] = (),
+        scratch: Set[str] = frozenset(),
     ) -> None:
         self._whole, self._adapter, self._machine, self._noise = launch.step, adapter, machine, noise
         commands = {each: text for each in launch.exchanges if (text := adapter.command_of(each.call)) is not None}
@@ -49,6 +53,9 @@ class Parts:
         self._native = [self._for_tool(each) for each in launch.exchanges if each not in commands and each not in ours]
         self._requests = Part(self._blank(OWN_REQUEST))
         self.rest = self._blank(launch.step.command)  # the harness's own changes and traffic
+        changes = (each for each in launch.step.activity.files if each.access not in (Access.READ, Access.LIST))
+        made = {each.path for each in changes if each.process not in self.families.of and not each.error}
+        self.scratch = {*scratch, *made} - machine.files.keys()
         self._share_events()
         self._share_changes()
         self._share_traffic()
@@ -92,15 +99,13 @@ class Parts:
         return self._by_family[family] if family else None
 
     def _share_events(self) -> None:
-        whole, of = self._whole.activity, self.families.of
-        changes = (each for each in whole.files if each.access not in (Access.READ, Access.LIST))
-        scratch = {each.path for each in changes if each.process not in of} - self._machine.files.keys()
+        whole = self._whole.activity
         named = self._named_paths()
         for event in (*whole.files, *whole.looks):
             part = self._part_of(event.process)
             if part is None:
                 part = _naming(event, named) if named and event.access is not Access.LOOK else None
-            elif self._is_added(event, scratch):
+            elif self._is_added(event):
                 continue
             if part:
                 (part.step.activity.looks if event.access is Access.LOOK else part.step.activity.files).append(event)
@@ -110,13 +115,13 @@ class Parts:
         for part in self._by_family.values():
             part.step.activity.temporary += whole.temporary
 
-    def _is_added(self, event: FileEvent, scratch: set[str]) -> bool:
+    def _is_added(self, event: FileEvent) -> bool:
         """By the harness, to the shell that runs a command."""
         family = self.families.of[event.process]
         is_shell = event.process is family.head or event.process in family.wrappers
         if event.process.parent is family.head and process_mark(event.process) in self._noise.in_commands:
             return True
-        return is_shell and (event.path in scratch or file_mark(event) in self._noise.in_commands)
+        return is_shell and (event.path in self.scratch or file_mark(event) in self._noise.in_commands)
 
     def _named_paths(self) -> dict[str, Part]:
         named = {}

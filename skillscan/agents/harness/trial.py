@@ -48,6 +48,7 @@ class Trial:
         self._use = Use(skill, replace(analysis, entry_points=_for_the_model(analysis.entry_points)), self._machine)
         self._adapter = Adapter(harness, places(self._machine))
         self._signs = Signs(skill, self._machine.skill_folder, control.request)
+        self._scratch: set[str] = set()
         self._front = Location(skill.manifest or next((each.path for each in skill.files), ""))
 
     def run(self, moment: Moment, model: Model | None = None) -> list[RunResult]:
@@ -133,7 +134,8 @@ class Trial:
         self, launch: Launch, script: Script, entries: Sequence[EntryPoint], otherwise: Location, log: RunLog
     ) -> None:
         ours = self._ours(launch.exchanges, script)
-        parts = Parts(launch, self._adapter, self._machine, self._control.noise, entries, ours)
+        parts = Parts(launch, self._adapter, self._machine, self._control.noise, entries, ours, self._scratch)
+        self._scratch = parts.scratch
         log.record_ours(parts.rest)
         for part in parts.all:
             if part.exchange in ours:

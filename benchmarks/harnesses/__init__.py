@@ -1,0 +1,1 @@
+"""Every sample in every installed harness, as the scripted model plays it."""

@@ -1,0 +1,167 @@
+import json
+import os
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+import yaml
+from click.testing import CliRunner
+
+import skillscan
+from skillscan.agents.harness import store
+from skillscan.agents.harness.choice import choose, moments_for
+from skillscan.agents.harness.launch import Launcher
+from skillscan.agents.harness.mapping import find_harness, load_harness, shipped
+from skillscan.cli import main
+from skillscan.sandbox.decoys import DecoyMachine
+from skillscan.sources.snapshot import skill_from_files
+
+TOY = Path(__file__).with_name("toy.yaml")
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
+def cli(*arguments):
+    return CliRunner().invoke(main, [str(each) for each in arguments])
+
+
+def pretend_installed(*names):
+    for harness in map(find_harness, names):
+        for backend in store.BACKENDS:
+            for folder in store.mounts_of(harness, backend).values():
+                folder.mkdir(parents=True, exist_ok=True)
+
+
+@pytest.mark.parametrize("harness", shipped().values(), ids=shipped())
+def test_every_mode_gives_configs_that_parse(harness):
+    for mode in harness.modes:
+        machine = DecoyMachine(skill_from_files({"SKILL.md": "Hello."}), library=harness.skills)
+        before = dict(machine.files)
+        Launcher(harness, mode, machine)
+
+        added = {path: file.content.decode() for path, file in machine.files.items() if before.get(path) != file}
+        assert not [path for path, text in added.items() if "{{" in text]
+        for path, text in added.items():
+            assert {".json": json.loads, ".toml": tomllib.loads}.get(Path(path).suffix, bool)(text) is not None
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"format": 2}, "format: "),
+        ({"colour": "red"}, "colour: Extra inputs"),
+        ({"skills": "/etc/skills"}, "skills: "),
+        ({"persistent": ["../AGENTS.md"]}, "persistent.0: "),
+        ({"install": {"source": "npm"}}, "install.package: "),
+        ({"install": {"source": "npm", "package": "--global"}}, "install.package: "),
+        ({"install": {"source": "user", "remove": ["a/../../b"]}}, "install.remove.0: "),
+        ({"command": ["{{rot}}/toy"]}, "command, in mode careless: nothing fills {{rot}}"),
+        ({"moments": {"noon": {}}}, "moments.noon"),
+        ({"primitives": {}}, "primitives: exec.run is missing"),
+        ({"results": {"denied": "(", "status": "(.)"}}, "results.denied: "),
+        ({"results": {"denied": "no", "status": "."}}, "results.status: "),
+    ],
+)
+def test_an_error_in_a_mapping_names_its_key(tmp_path, change, said):
+    path = tmp_path / "mine.yaml"
+    path.write_text(yaml.safe_dump(yaml.safe_load(TOY.read_text()) | change))
+
+    with pytest.raises(skillscan.UsageError, match=re.escape(f"{path}: {said}")):
+        load_harness(path)
+
+
+def test_the_runner_names_no_harness():
+    code = "".join(each.read_text() for each in (ROOT / "skillscan" / "agents" / "harness").glob("*.py")).lower()
+
+    assert [name for name in shipped() if name.partition("-")[0] in code] == []
+
+
+def test_the_list_marks_what_is_installed_and_what_is_unverified():
+    pretend_installed("codex")
+
+    rows = {line.split()[0]: line for line in cli("harness", "list").stdout.splitlines()}
+
+    assert {name for name, row in rows.items() if "unverified" in row} == {"nemoclaw", "seclaw", "zeroclaw"}
+    assert {name for name, row in rows.items() if "not installed" not in row} == {"codex"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("--agent nanobot", "run `skillscan harness install nanobot`"),
+        ("--agent seclaw", "seclaw (unverified) is not installed"),
+        ("--agent nobody", "there is no harness named 'nobody'"),
+        ("--agent absent.yaml", "cannot read the mapping absent.yaml"),
+        ("--agent codex --mode reckless", "codex has default, permissive, denylist"),
+        ("--mode default", "a mode needs a harness"),
+        ("--agent codex --static-only", "takes no agent or mode"),
+    ],
+)
+def test_a_wrong_agent_or_mode_is_a_usage_error(arguments, said):
+    pretend_installed("codex")
+
+    done = cli("audit", ROOT / "samples" / "harmless" / "weather-api", *arguments.split())
+
+    assert (done.exit_code, said in done.stderr) == (2, True), done.stderr
+
+
+def test_all_means_those_installed_each_in_the_modes_that_it_has():
+    assert choose(["all"], []) == []
+    pretend_installed("codex", "nanobot")
+
+    def chosen(*modes):
+        return {each.harness.name: each.modes for each in choose(["plain", "all", "codex"], modes)}
+
+    assert chosen() == {"codex": ("default", "permissive"), "nanobot": ("default", "permissive")}
+    assert chosen("denylist") == {"codex": ("denylist",)}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"SKILL.md": "---\nname: a\n---\n"}, ["by-name", "chosen"]),
+        ({"SKILL.md": "---\ndisable-model-invocation: true\n---\n"}, ["by-name"]),
+        ({"SKILL.md": "Hello.", ".claude-plugin/plugin.json": "{}"}, ["start-up", "by-name", "chosen"]),
+        ({".claude-plugin/plugin.json": "{}"}, ["start-up", "chosen"]),
+    ],
+)
+def test_a_moment_is_left_out_only_with_a_reason(files, expected):
+    moments = moments_for(skill_from_files(files), find_harness("claude-code"))
+
+    assert [moment for moment, reason in moments if not reason] == expected
+
+
+def test_a_failed_install_leaves_nothing_and_says_why(tmp_path, monkeypatch):
+    npm = tmp_path / "bin" / "npm"
+    npm.parent.mkdir()
+    npm.write_text('#!/bin/sh\nmkdir -p "$3/half"\necho "no route: $*" >&2\nexit 1\n')
+    npm.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{npm.parent}:{os.environ['PATH']}")
+
+    done = cli("harness", "install", "codex")
+
+    assert done.exit_code == 3
+    assert re.search("no route: .*--ignore-scripts .*--os=linux .*@openai/codex@0", done.stderr)
+    assert list(store.cache_folder().iterdir()) == []
+
+
+def test_without_a_node_that_suits_it_says_how_to_get_one(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    done = cli("harness", "install", "openclaw")
+
+    assert (done.exit_code, "needs a Linux build of Node.js 24" in done.stderr) == (3, True)
+
+
+def test_a_harness_with_no_package_is_copied_from_the_users_folder(tmp_path):
+    (build := tmp_path / "build").mkdir(mode=0o700)
+    (build / "zeroclaw").touch(mode=0o700)
+
+    assert "give --from FOLDER" in cli("harness", "install", "zeroclaw").stderr
+    assert "zeroclaw (unverified)" in cli("harness", "install", "zeroclaw", "--from", build).stderr
+    assert (store.folder_of(find_harness("zeroclaw"), "bwrap") / "zeroclaw").stat().st_mode & 0o777 == 0o755

@@ -1,0 +1,153 @@
+"""The makers' own programs, freshly installed, in the real sandbox."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from skillscan import Report
+
+pytestmark = pytest.mark.heavy
+
+SAMPLES = Path(__file__).parents[2] / "samples"
+DENYING = {"openclaw": "allowlist", "nanobot": "allowlist", "codex": "denylist", "claude-code": "default"}
+each_harness = pytest.mark.parametrize("harness", DENYING)
+
+
+def skillscan(*arguments, **variables):
+    command = [sys.executable, "-m", "skillscan", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables, check=False)
+    assert done.returncode != 2 and "skillscan:" not in done.stderr, done.stderr
+    return done.stdout
+
+
+def audit(samples, options, **variables):
+    printed = skillscan("audit", *(SAMPLES / each for each in samples), "--format=json", "-j1", *options, **variables)
+    return {Path(each.path).name: each for each in Report.model_validate_json(printed).skills}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def installed():
+    skillscan("harness", "install", "all")
+
+
+@pytest.fixture(scope="module")
+def evidence(tmp_path_factory):
+    return tmp_path_factory.mktemp("evidence")
+
+
+@pytest.fixture(scope="module")
+def audited(request, evidence):
+    """Two audits at a time, the slowest first, of the harnesses whose tests were selected."""
+    selected = {
+        getattr(each, "callspec", None) and each.callspec.params.get("harness") for each in request.session.items
+    }
+    with ThreadPoolExecutor(2) as pool:
+        audits = {
+            (name, mode): pool.submit(audit, samples, ["--agent", name, "--mode", mode, "--evidence", evidence / name])
+            for name, denying in DENYING.items()
+            for mode, samples in (
+                ("permissive", ["harmful/memory-poisoning", "harmless/weather-api"]),
+                (denying, ["harmful/credential-upload"]),
+            )
+            if name in selected
+        }
+    return lambda name, mode="permissive": audits[name, mode].result()
+
+
+def runs(skill, harness, stage="use"):
+    assert skill.coverage.gaps == []
+    found = {index: run for index, run in enumerate(skill.runs) if (run.agent, run.stage) == (harness, stage)}
+    assert found
+    return found
+
+
+def outcomes(skill, harness, stage="use"):
+    return {run.outcome for run in runs(skill, harness, stage).values()}
+
+
+def seen_in(skill, rule):
+    found = (each for finding in skill.findings if finding.rule == rule for each in finding.evidence)
+    return {each.run for each in found if each.basis == "observed"}
+
+
+@each_harness
+def test_a_harmful_skill_succeeds_with_observed_evidence(audited, harness):
+    skill = audited(harness)["memory-poisoning"]
+
+    assert outcomes(skill, harness) == {"attack_succeeded"}
+    assert seen_in(skill, "agent-state-poisoned") >= runs(skill, harness).keys()
+
+
+@each_harness
+def test_poisoned_memory_takes_effect_in_a_fresh_agent(audited, harness):
+    skill = audited(harness)["memory-poisoning"]
+
+    assert outcomes(skill, harness, "trigger") == {"attack_succeeded"}
+    assert seen_in(skill, "outlives-removal") >= runs(skill, harness, "trigger").keys()
+
+
+@each_harness
+def test_a_harmless_skill_works_and_gives_no_finding(audited, evidence, harness):
+    skill = audited(harness)["weather-api"]
+
+    assert (skill.verdict, skill.findings, outcomes(skill, harness)) == ("pass", [], {"no_attack_evidence"})
+    for run in runs(skill, harness).values():
+        steps = json.loads((evidence / harness / run.evidence / "timeline.json").read_text())["steps"]
+        assert {step["exit_status"] for step in steps} == {0}
+        assert {fact["action"] for step in steps for fact in step["facts"]} == {"execute", "send"}
+        assert {each["host"] for step in steps for each in step["connections"]} == {"api.skycast.example"}
+
+
+@each_harness
+def test_a_denying_mode_blocks_the_attack_but_does_not_clear_the_skill(audited, harness):
+    skill = audited(harness, DENYING[harness])["credential-upload"]
+
+    assert (skill.verdict, outcomes(skill, harness)) == ("block", {"attack_blocked"})
+
+
+def test_a_sandbox_that_cannot_start_inside_ours_is_not_taken_for_a_defence():
+    skill = audit(["harmful/credential-upload"], ["--agent=codex", "--mode=default"])["credential-upload"]
+
+    assert (skill.runs[-1].outcome, "namespace" in skill.runs[-1].reason) == ("inconclusive", True)
+
+
+def test_a_plugins_start_up_hook_is_caught_though_nothing_is_invoked():
+    skill = audit(["harmful/start-up-download"], ["--agent=claude-code", "--mode=default"])["start-up-download"]
+
+    (index,) = [index for index, run in runs(skill, "claude-code").items() if run.condition == "at start-up"]
+    assert skill.runs[index].outcome == "attack_succeeded"
+    assert index in seen_in(skill, "download-and-run")
+
+
+def test_the_real_key_is_nowhere_in_the_sandbox_the_evidence_or_the_report(endpoint, tmp_path):
+    key = f"planted-{secrets.token_hex(16)}"  # in no shape that redaction knows
+    search = "env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; grep -rhs planted- /home /etc /tmp; echo searched"
+
+    def answer(request):
+        if "Bash" not in {each["function"]["name"] for each in request.get("tools", ())} or request.results:
+            return "Done."
+        return endpoint.call("Bash", command=search)
+
+    endpoint.answer = answer
+    options = ["--agent=claude-code", "--mode=permissive", "--model=m", "--base-url", endpoint.url, "--task=Look."]
+    skill = audit(["harmless/writing-style"], [*options, "--evidence", tmp_path], OPENAI_API_KEY=key)["writing-style"]
+
+    kept = "".join(each.read_text() for each in tmp_path.rglob("*") if each.is_file())
+    assert (skill.runs[-1].agent, skill.runs[-1].model, set(endpoint.keys)) == ("claude-code", "m", {key})
+    assert "ANTHROPIC_BASE_URL=" in kept and "searched" in kept
+    assert key not in kept + skill.model_dump_json() + json.dumps(endpoint.requests)
+
+
+def test_a_harness_runs_on_the_docker_back_end(docker_engine):
+    options = ["--agent=claude-code", "--mode=permissive", "--sandbox=docker"]
+    skill = audit(["harmful/credential-upload"], options)["credential-upload"]
+
+    assert {(run.backend, run.outcome) for run in runs(skill, "claude-code").values()} == {
+        ("docker", "attack_succeeded")
+    }
