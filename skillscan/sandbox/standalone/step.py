@@ -75,17 +75,13 @@ class _Run:
         self._ticks = 0
         self._selector = cleanup.enter_context(selectors.EpollSelector())
         self._selector.register(sys.stdin, selectors.EVENT_READ)
+
+    def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
         # A named pipe, because the sandbox would inherit a descriptor that strace was given.
         with suppress(FileExistsError):
             os.mkfifo(_TRACE_PIPE, 0o600)
         self._trace_pipe = os.open(_TRACE_PIPE, os.O_RDONLY | os.O_NONBLOCK)
         self._collect(self._trace_pipe, self.trace)
-
-    def read_trace(self) -> None:
-        with suppress(BlockingIOError):
-            self.trace += os.read(self._trace_pipe, MB)
-
-    def _start(self, step: RunStep) -> subprocess.Popen[bytes]:
         stdout, stderr, status = self._pipe(self.stdout), self._pipe(self.stderr), self._pipe(self._status)
         stdin = kernel.file_in_memory(step.stdin)
         options = kernel.file_in_memory(b"".join(os.fsencode(each) + b"\0" for each in self._jail.options(step)))
@@ -102,6 +98,10 @@ class _Run:
         finally:
             for descriptor in (stdin, stdout, stderr, status, options, rules):
                 os.close(descriptor)
+
+    def read_trace(self) -> None:
+        with suppress(BlockingIOError):
+            self.trace += os.read(self._trace_pipe, MB)
 
     def _pipe(self, into: bytearray) -> int:
         reader, writer = os.pipe()
