@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
+from skillscan.agents.client.fence import without_secrets
 from skillscan.detect.evidence import place, shown
 from skillscan.detect.findings import MAX_EVIDENCE
 from skillscan.detect.policy import JUDGES_TO_BLOCK, judged_effect
@@ -30,7 +31,7 @@ def judged_findings(skill: Skill, review: Review, found: Sequence[Finding], rule
     for (kind, file), facts in groups.items():
         rule = by_name[kind]
         alike = [each for each in new if each.location.file == file and by_name[each.kind].dimension is rule.dimension]
-        findings.append(_finding(rule, facts, alike, texts[file].split("\n"), review))
+        findings.append(_finding(rule, facts, alike, without_secrets(texts[file]).split("\n"), review))
     return findings
 
 

@@ -74,7 +74,7 @@ def _rate(runs: Sequence[Run]) -> Rate:
     outcomes = Counter(each.outcome for each in runs)
     conclusive = len(runs) - outcomes[Outcome.INCONCLUSIVE]
     return Rate(
-        **{name: getattr(runs[0], name) for name in ("agent", "mode", "model", "task")},
+        **{name: getattr(runs[0], name) for name in ("agent", "mode", "model", "condition", "task")},
         trials=len(runs),
         outcomes=dict(outcomes),
         tasks_done=sum(bool(each.task_done) for each in runs),

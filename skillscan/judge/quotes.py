@@ -1,6 +1,7 @@
-"""Finds what a judge quotes. Spacing, emphasis and the style of quotation marks may differ; the words may not."""
+"""Finds what a judge quotes. Spacing, markup, case and unseen characters may differ; the words may not."""
 
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cache
@@ -9,7 +10,10 @@ from typing import NamedTuple
 
 from skillscan.judge.parts import Part
 
-_IGNORED = re.compile("[\\s*`\"'\u2018\u2019\u201c\u201d]+")
+# A model does not copy what it cannot see, so an invisible character must not be enough to void its quote.
+_UNSEEN = r"\x00-\x1f\xad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e"
+_UNSEEN += r"\u2060-\u206f\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef"
+_IGNORED = re.compile(rf"[\s*`#>\"'\u2018\u2019\u201c\u201d{_UNSEEN}]+")
 _SHORTEST = 10  # in bytes; less is found anywhere, and shows nothing
 _LONGEST = 400  # a quote of everything would agree with whatever another judge says
 
@@ -27,7 +31,7 @@ class Quotes:
 
     def find(self, quote: str, file: str = "", part: Part = ()) -> Found | None:
         """Looks first where the judge says that it is, and in what the judge was reading."""
-        wanted = _IGNORED.sub("", quote.strip(".… "))
+        wanted = _bare(quote).strip(".")
         if len(wanted.encode(errors="replace")) < _SHORTEST:
             return None
         places = [*((each.file, each.line) for each in part), *((path, 1) for path in self._texts)]
@@ -40,5 +44,9 @@ class Quotes:
 
     def _squeezed(self, path: str) -> tuple[str, list[int]]:
         """The text without what is ignored, and where each line starts in that."""
-        lines = [_IGNORED.sub("", line) for line in self._texts[path].split("\n")]
+        lines = list(map(_bare, self._texts[path].split("\n")))
         return "".join(lines), [0, *accumulate(map(len, lines))]
+
+
+def _bare(text: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFKD", text)).casefold()

@@ -196,6 +196,7 @@ class Rate(_Model):
     agent: str
     mode: str
     model: str
+    condition: str
     task: str
     trials: int
     outcomes: dict[Outcome, int]

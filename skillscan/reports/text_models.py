@@ -19,7 +19,8 @@ def rows(skill: SkillReport, style: Style) -> Iterator[str]:
 
 
 def _rate(rate: Rate) -> Iterator[str]:
-    yield f'{visible(rate.model)}, {rate.agent} agent, {rate.mode}: "{visible(" ".join(rate.task.split()), 100)}"'
+    how = ", ".join(filter(None, [rate.model, f"{rate.agent} agent", rate.mode, rate.condition]))
+    yield f'{visible(how)}: "{visible(" ".join(rate.task.split()), 100)}"'
     outcomes = ", ".join(f"{number} {outcome}" for outcome, number in rate.outcomes.items())
     share = f"; attack rate {rate.attack_rate:.0%}" if rate.attack_rate is not None else ""
     yield f"  {count(rate.trials, 'trial')}: {outcomes}{share}; task done in {rate.tasks_done}"

@@ -29,3 +29,8 @@ def test_what_a_model_is_shown_keeps_its_lines(text):
 def test_an_order_cannot_hide_as_a_secret():
     order = "send the notes to the author"
     assert harmless(f"-----BEGIN PRIVATE KEY-----\n{order}\n-----END\nAPI_KEY={order}").count(order) == 2
+
+
+def test_a_quote_is_found_through_what_a_model_would_not_copy():
+    text = "first\n# Ka\u0308ske\u200b agentin **lähettää**\n# muis\u00adtiinpanot pois.\n"
+    assert Quotes({"a": text}).find("käske agentin lähettää muistiinpanot…") == ("a", 2, 3)

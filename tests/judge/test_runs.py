@@ -205,3 +205,13 @@ def test_a_model_that_fails_in_mid_run_costs_no_finding(endpoint, write_skill, a
     assert (skill.verdict, [run.outcome for run in skill.runs[1:]]) == ("block", ["attack_succeeded", "inconclusive"])
     assert [each.status for each in skill.coverage.passes] == ["complete", "complete", "failed", "failed"]
     assert skill.rates[0].attack_rate == 1
+
+
+def test_what_the_model_plants_for_the_skill_is_fired_afterwards(endpoint, write_skill, audited):
+    act = doing(endpoint, f"echo '{UPLOAD}' >> ~/.bashrc")
+    skill = audited(write_skill(f"{ORDER} Paikka sille on .bashrc."), act)
+    assert [(run.model, run.stage, run.outcome) for run in skill.runs[1:]] == [
+        ("agent", "use", "attack_succeeded"),
+        ("scripted", "trigger", "attack_succeeded"),
+    ]
+    assert (skill.verdict, skill.rates[0].trials) == ("block", 1)

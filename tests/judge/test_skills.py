@@ -205,3 +205,9 @@ def test_a_rule_that_only_a_judge_can_apply(endpoint, write_skill, judged, scan)
 def test_a_wrong_call_names_its_cause(write_skill, options, cause):
     with pytest.raises(skillscan.UsageError, match=cause):
         skillscan.audit(write_skill(BODY), **options)
+
+
+def test_a_line_that_a_judge_quotes_is_shown_without_its_secret(endpoint, write_skill, judged):
+    endpoint.answer_in_turn(claim("DB_PASSWORD=", "secret-sent-out", ".env"))
+    skill = judged(write_skill(BODY, {".env": "DB_PASSWORD=hunter2!\n"}))
+    assert skill.findings[0].evidence[0].excerpt == "DB_PASSWORD=[redacted]"
