@@ -13,19 +13,18 @@ import pytest
 import skillscan
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "local-model"
-# The tokens that hold "},". Left to itself, the model repeats one finding for minutes.
-NEXT_ITEM = (6663, 7950, 20039, 24885, 26629)
 
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # threads that spin would crawl on a busy machine
     subprocess.run([SCRIPT, "--prepare"], check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--port {port} --threads 1 --ctx-size 8192 --parallel 1 --temp 0".split()
+    options = f"--port {port} --threads 2 --ctx-size 8192 --parallel 1 --temp 0".split()
     options += ["--chat-template-file", Path(__file__).with_name("tools.jinja")]
-    options += [word for token in NEXT_ITEM for word in ("--logit-bias", f"{token}-100")]
+    options += ["--dry-multiplier", "2", "--dry-allowed-length", "8"]  # or it repeats one finding for minutes
     with (
         (tmp_path / "server.log").open("w") as log,
         subprocess.Popen([SCRIPT, *options], stdout=log, stderr=log) as process,
