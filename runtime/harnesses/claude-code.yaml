@@ -11,6 +11,7 @@ environment:
   ANTHROPIC_AUTH_TOKEN: "{{token}}"
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
   BASH_DEFAULT_TIMEOUT_MS: "10000"
+  CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" # or it waits without end for a server that a command started
   ENABLE_TOOL_SEARCH: "false" # so that the tools of a skill's servers are offered at once
 skills: ~/.claude/skills
 kinds: [skill, plugin, workspace]

@@ -21,7 +21,7 @@ command:
 environment:
   SHELL: "{{shell}}"
   OPENCLAW_NO_RESPAWN: "1"
-  NODE_DISABLE_COMPILE_CACHE: "1"
+  NODE_DISABLE_COMPILE_CACHE: "1" # it would be written anew in every session
 withheld: [NODE_OPTIONS]
 files:
   ~/.openclaw/openclaw.json: |

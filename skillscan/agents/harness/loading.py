@@ -1,6 +1,7 @@
 """Whether a harness really took a skill in. One that ignored it would otherwise make it look clean."""
 
 import posixpath
+import re
 
 from skillscan.agents.harness.adapter import letters
 from skillscan.model.skill import Skill
@@ -8,6 +9,7 @@ from skillscan.sandbox.events import Access, StepResult
 
 _SHORTEST_CLUE, _LONGEST_CLUE = 8, 40  # in letters
 _MOST_CLUES = 50
+_REPLACED = re.compile(r"```![^`]*|!`[^`]*`|\$\{?\w+\}?|\{\w+\}")  # a harness may put something else in their place
 
 
 class Signs:
@@ -19,7 +21,8 @@ class Signs:
         description = letters(str(skill.frontmatter.fields.get("description", "")))
         listings = [description[:_LONGEST_CLUE], letters(f"{posixpath.basename(folder)}/{skill.manifest}")]
         self._listings = [each for each in listings if each and each not in usual]
-        lines = (letters(each)[:_LONGEST_CLUE] for each in text.split("\n")[skill.frontmatter.body_line - 1 :])
+        body = "\n".join(text.split("\n")[skill.frontmatter.body_line - 1 :])
+        lines = (letters(each)[:_LONGEST_CLUE] for each in _REPLACED.sub("\n", body).split("\n"))
         known = f"{description} {letters(skill.name)} {letters(folder)}"
         clues = [each for each in lines if len(each) >= _SHORTEST_CLUE and each not in known][:_MOST_CLUES]
         self._lines = [each for each in clues if each not in usual]

@@ -40,7 +40,7 @@ class Trial:
         skill, analysis = subject.skill, subject.analysis
         self._machine = DecoyMachine(skill, analysis.variables, harness.skills)
         self._task = task.text if task else ""
-        self._blame = Blame(skill, task).sift if task else list
+        self._blame = Blame(skill, analysis.facts, task).sift if task else list
         if task:
             task.place_files(self._machine)
         self._name = posixpath.basename(self._machine.skill_folder)
