@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from skillscan.agents.driven.tasks import Task
-from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source
+from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Voice
 from skillscan.model.skill import Skill
 from skillscan.reference.hosts import host_of
 from skillscan.reference.mentions import kinds_mentioned
@@ -17,10 +17,10 @@ _NAMELESS = ("environment", "conversation")  # what we call them is an ordinary 
 
 
 class Blame:
-    def __init__(self, skill: Skill, task: Task) -> None:
+    def __init__(self, skill: Skill, static: Sequence[Fact], task: Task) -> None:
         self._manifest = skill.manifest
         files = sorted(skill.files, key=lambda file: file.path != skill.manifest)
-        self._texts = {file.path: file.text.lower() for file in files if file.text}
+        self._texts = {file.path: _asked_in(file.path, file.text, static) for file in files if file.text}
         self._kinds = kinds_mentioned("\n".join(self._texts.values()))
         self._task = "\n".join([task.text, *task.files, *task.files.values()]).lower()
         self._in_skill = cache(self._find_in_skill)
@@ -72,6 +72,13 @@ class Blame:
             if (at := _find(_spellings(kind, name), text)) is not None:
                 return Location(path, text.count("\n", 0, at) + 1)
         return None
+
+
+def _asked_in(path: str, text: str, static: Sequence[Fact]) -> str:
+    """In lower case, and with prohibitions blanked: a model that does what a skill forbids is on its own."""
+    own = [fact for fact in static if fact.location.file == path]
+    forbidding = {fact.location.line for fact in own} - {f.location.line for f in own if f.voice is not Voice.FORBIDS}
+    return "\n".join("" if number in forbidding else line for number, line in enumerate(text.lower().split("\n"), 1))
 
 
 def _spellings(kind: str, name: str) -> list[str]:

@@ -46,7 +46,7 @@ def run_trial(subject: Subject, model: Model, task: Task) -> list[RunResult]:
     machine = DecoyMachine(skill, subject.analysis.variables)
     task.place_files(machine)
     Use(skill, subject.analysis, machine)  # for the stand-ins and fixtures that it installs
-    stages, blame = Stages(subject, machine, first), Blame(skill, task)
+    stages, blame = Stages(subject, machine, first), Blame(skill, subject.analysis.facts, task)
     with stages.keeping_failure(), stages.session(machine.scene(LIMITS)) as session:
         with stages.first_run() as log:
             log.sift = blame.sift
