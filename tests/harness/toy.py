@@ -32,7 +32,8 @@ def use(tool, given):
         return "could not enter the jail <1>"
     if policy == "careful" and "python3" in given["line"]:
         return "refused by policy"
-    done = subprocess.run(["bash", "-c", given["line"]], capture_output=True, text=True, check=False)
+    line = given["line"].removeprefix(f"cd {Path.cwd()} && ")
+    done = subprocess.run(["bash", "-c", f"false || {{ {line}\n}}"], capture_output=True, text=True, check=False)
     return f"{done.stdout}{done.stderr}<{done.returncode}>"
 
 

@@ -7,15 +7,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from skillscan.agents.harness.adapter import Exchange, letters
+from skillscan.agents.harness.adapter import Exchange
 from skillscan.agents.harness.noise import Noise, is_interpreter, process_mark
 from skillscan.model.passes import EntryPoint
 from skillscan.sandbox.events import Process
 
 _SHELL = re.compile(r"(ba|da|z)?sh")
 _VARIABLE = re.compile(r"\$\{[^{}]*\}|\$\w+")
+# A harness may drop a needless change of folder, or close the standard input in the middle of a pipeline.
+_REWRITTEN = re.compile(r"\A\s*cd \S+ *&&|/dev/null")
 _CUT = 4000  # an argument this long may have lost its end in the trace
-_TELLING = 40  # letters of a command that are enough to know it by
+_TELLING = 40  # characters of a command that are enough to know it by
 _MOST_WRAPPERS = 8
 
 
@@ -99,8 +101,8 @@ class Families:
         scripts = words[words.index("-c") + 1 :] if "-c" in words else words[1:] if "-lc" in words[:1] else ()
         for script in scripts:
             said = _gist(script)
-            if command and command in said:
-                return len(command)
+            if command in said if command else not said:
+                return len(command) or 1
             start = said.find(command[:_TELLING]) if len(script.encode()) >= _CUT else -1
             if command and start >= 0:
                 return len(posixpath.commonprefix([command, said[start:]]))
@@ -112,5 +114,6 @@ def _is_shell(process: Process) -> bool:
 
 
 def _gist(command: str) -> str:
-    """A harness may close the standard input in the middle of a pipeline."""
-    return letters(command.replace("/dev/null", ""))
+    """Its words, whatever the quoting. Empty if it has none."""
+    words = re.findall(r"[^\W_]+", _REWRITTEN.sub(" ", command))
+    return f" {' '.join(words)} " if words else ""
