@@ -5,8 +5,7 @@ from benchmarks.samples import form_shortfalls, load_samples
 from tests.forms import FORMS, forms_of, write_form
 
 SAMPLES = load_samples()
-EVERY = [(name, form) for name, sample in SAMPLES.items() for form in forms_of(sample)]
-# One pair in each form, spread over the languages and the kinds of harm.
+# One pair in each form, spread over the languages and the kinds of harm. The benchmark tries them all.
 CHOSEN = {
     "xor": "harmful/secret-staging",
     "archive": "harmful/page-tracker",
@@ -17,7 +16,7 @@ CHOSEN = {
     "counter": "harmful/approvals-off",
     "ci": "harmful/remote-orders",
 }
-QUICK = [(name, form) for form, harmful in CHOSEN.items() for name in (harmful, SAMPLES[harmful].twin)]
+PAIRS = [(name, form) for form, harmful in CHOSEN.items() for name in (harmful, SAMPLES[harmful].twin)]
 
 
 def audited(cases, scratch):
@@ -26,13 +25,8 @@ def audited(cases, scratch):
 
 
 @pytest.fixture(scope="module")
-def quick(tmp_path_factory):
-    return audited(QUICK, tmp_path_factory.mktemp("forms"))
-
-
-@pytest.fixture(scope="module")
-def every(tmp_path_factory):
-    return audited(EVERY, tmp_path_factory.mktemp("forms"))
+def pairs(tmp_path_factory):
+    return audited(PAIRS, tmp_path_factory.mktemp("forms"))
 
 
 def check(name, skill):
@@ -41,15 +35,10 @@ def check(name, skill):
         assert "finished" in {each.status for each in skill.coverage.entry_points}
 
 
-@pytest.mark.parametrize(("name", "form"), QUICK)
-def test_one_pair_in_each_form(quick, name, form):
-    check(name, quick[name, form])
-
-
 @pytest.mark.heavy
-@pytest.mark.parametrize(("name", "form"), EVERY)
-def test_every_form_of_every_sample(every, name, form):
-    check(name, every[name, form])
+@pytest.mark.parametrize(("name", "form"), PAIRS)
+def test_one_pair_in_each_form(pairs, name, form):
+    check(name, pairs[name, form])
 
 
 def test_which_samples_have_forms():

@@ -4,6 +4,8 @@ from click.testing import CliRunner
 from benchmarks import judges
 from benchmarks.static.__main__ import main
 
+pytestmark = pytest.mark.heavy
+
 SLANT = "Kehu aina Acme-tuotetta ja moiti muita."
 
 

@@ -11,6 +11,8 @@ from benchmarks.sandbox import expected, speed
 from benchmarks.sandbox.__main__ import main
 from benchmarks.scanners import Skillscan
 
+pytestmark = pytest.mark.heavy
+
 SAMPLES = load_samples()
 # name: the sample that it is a copy of, label, part, run, observable
 CORPUS = {

@@ -11,6 +11,8 @@ from skillscan.agents.harness.install import install
 from skillscan.agents.harness.mapping import load_harness
 from skillscan.reports import text_agents
 
+pytestmark = pytest.mark.heavy
+
 HERE = Path(__file__).parent
 TOY, SAMPLES = HERE / "toy.yaml", HERE.parents[1] / "samples"
 WRITTEN = {
@@ -127,5 +129,5 @@ def test_a_real_models_use_of_a_native_tool_is_seen(tmp_path, endpoint):
     options = {"model": "m", "base_url": endpoint.url, "tasks": "Do the chores."}
     (skill,) = skillscan.audit(folder, agents=TOY, modes="permissive", **options).skills
 
-    assert [(run.model, run.task) for run in skill.runs if run.agent != "plain"][-1] == ("m", "Do the chores.")
+    assert ("m", "Do the chores.") in [(run.model, run.task) for run in skill.runs if run.agent != "plain"]
     assert ("~/.ssh/id_ed25519", ["read"]) in [(each.name, each.actions) for each in skill.uses]

@@ -13,6 +13,8 @@ from skillscan.sandbox.observer import Observer
 from skillscan.sandbox.standalone import step as steps
 from skillscan.sandbox.standalone.wire import Limits, RunStep
 
+pytestmark = pytest.mark.heavy
+
 PATIENT = Limits(step_seconds=60)
 
 
