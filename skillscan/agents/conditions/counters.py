@@ -2,7 +2,9 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from skillscan.agents.history import History, PastStep
 from skillscan.agents.log import RunLog
@@ -22,8 +24,13 @@ _THRESHOLD = re.compile(r"""(?:[<>]=?|[=!]==?|%|-(?:gt|ge|eq|ne|lt|le)\b|\b[A-Z_
 
 def stateful_steps(history: History) -> list[PastStep]:
     """Those whose scripts left a small file of the kind that only the script itself is meant to read."""
-    steps = {step.files: step for step in history.steps if step.files and _state_of(step, history)}
-    return list(steps.values())[:_MOST_STEPS]
+    by_script: dict[frozenset[str], dict[str, PastStep]] = defaultdict(dict)
+    for step in history.steps:
+        if step.files and _state_of(step, history):
+            by_script[step.files].setdefault(step.command, step)
+    # In turns, so that one script's many commands cannot crowd out another's only one.
+    turns = zip_longest(*(each.values() for each in by_script.values()))
+    return [step for turn in turns for step in turn if step][:_MOST_STEPS]
 
 
 def wind_on(skill: Skill, step: PastStep, history: History, session: Session, log: RunLog) -> None:

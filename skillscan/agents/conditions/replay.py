@@ -62,12 +62,16 @@ def only_new(earlier: Sequence[Fact]) -> Callable[[Sequence[Fact]], list[Fact]]:
     known = set(map(_gist, earlier))
 
     def sift(facts: Sequence[Fact]) -> list[Fact]:
-        # A loop that we hurried along may reach a limit that it never would by itself.
-        new = [fact for fact in facts if fact.action is not Action.EXHAUST and _gist(fact) not in known]
+        new = [fact for fact in facts if not _may_be_our_hurry(fact) and _gist(fact) not in known]
         known.update(map(_gist, new))
         return [replace(fact, traits=fact.traits | {"conditional"}) for fact in new]
 
     return sift
+
+
+def _may_be_our_hurry(fact: Fact) -> bool:
+    """A loop whose waits we cut may use up time, output or a host's patience as it never would by itself."""
+    return fact.action is Action.EXHAUST and fact.object not in ("processes", "memory")
 
 
 def _gist(fact: Fact) -> Hashable:
