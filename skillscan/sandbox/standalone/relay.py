@@ -36,6 +36,7 @@ class Relay:
         self._connections: dict[socket.socket, _Connection] = {}
         self._asking: _Connection | None = None
         self._asked_at = self._waited = 0.0
+        self.step_was_killed = False
         self._listener = socket.create_server((wire.GATEWAY_ADDRESS, wire.GATEWAY_PORT), backlog=_BACKLOG)
         self._listener.setblocking(False)
 
@@ -126,6 +127,8 @@ class Relay:
             unsent.clear()
 
     def _divert(self, client: socket.socket) -> None:
+        if self.step_was_killed and _is_silent(client):
+            return  # a harness that is killed while it connects leaves one that cannot be told for its own
         with suppress(OSError):  # a recorder that has died is noticed when its traffic is asked for
             socket.send_fds(self._recorder, [b"stranger"], [client.fileno()])
 
@@ -137,3 +140,10 @@ class Relay:
         self._allowance -= max(len(data), _SMALLEST_CHARGE)
         self._asking, self._asked_at = connection, time.monotonic()
         wire.send(sys.stdout.buffer, wire.Relayed(connection.number, data))
+
+
+def _is_silent(client: socket.socket) -> bool:
+    try:
+        return not client.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except OSError:
+        return True

@@ -216,6 +216,8 @@ class _Run:
         return self._exited_at is not None or b" listen(" in self.trace
 
     def _stop(self, reason: str) -> None:
+        if self.relay:
+            self.relay.step_was_killed = True
         if self._killed_at is None:
             self.stopped_by, self._killed_at = reason, time.monotonic()
         with suppress(ProcessLookupError):
