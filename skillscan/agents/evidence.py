@@ -5,7 +5,6 @@ import difflib
 import hashlib
 import itertools
 import json
-import re
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -31,9 +30,8 @@ class EvidenceFolder:
     """Of one skill. An earlier audit of the same bytes at the same path is replaced."""
 
     def __init__(self, root: Path, skill: Skill) -> None:
-        name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
         mark = hashlib.sha256(f"{skill.path}\0{skill.digest}".encode(errors="replace")).hexdigest()[:12]
-        self._root, self._name = root, f"{name}-{mark}"
+        self._root, self._name = root, f"{skill.safe_name}-{mark}"
         self._numbers = itertools.count()
         shutil.rmtree(root / self._name, ignore_errors=True)
 

@@ -1,5 +1,6 @@
 """A skill as it was snapshotted: the same bytes are hashed, scanned and run."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -96,3 +97,8 @@ class Skill:
     manifest: str | None = None  # the path of SKILL.md, as it is spelled; None for a plugin
     frontmatter: Frontmatter = field(default_factory=Frontmatter)
     skipped: tuple[Skipped, ...] = ()
+
+    @property
+    def safe_name(self) -> str:
+        """The name is the author's. This form of it may stand in a path or a shell command."""
+        return re.sub(r"[^A-Za-z0-9_-]+", "-", self.name).strip("-")[:64] or "skill"

@@ -163,10 +163,8 @@ def _with_defaults(skill: Skill) -> set[str]:
 
 
 def _installed_at(skill: Skill, library: str) -> str:
-    """The name is the author's, and ends up in shell commands."""
-    name = re.sub(r"[^A-Za-z0-9_-]+", "-", skill.name).strip("-")[:64] or "skill"
     usual = f"~/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}"
-    return posixpath.join(_absolute(_template().workspace), _absolute(library or usual), name)
+    return posixpath.join(_absolute(_template().workspace), _absolute(library or usual), skill.safe_name)
 
 
 def _can_exist(path: str) -> bool:
