@@ -2,21 +2,26 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillscan.agents.client.endpoint import find_endpoint
+from skillscan.detect.operator import operators_choice
 from skillscan.detect.report import cut_short, scanner_of
-from skillscan.detect.rules import load_rules
 from skillscan.model.errors import UsageError
 from skillscan.model.options import TOKEN_BUDGET, Options
 from skillscan.model.report import Report, Scanner, SkillReport
 from skillscan.pipeline import Setup, start_worker
-from skillscan.sources.discover import Candidate, discover
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.targets import open_targets
 from skillscan.workers import run_in_workers
+
+if TYPE_CHECKING:
+    from skillscan.sandbox import Sandbox
 
 STATIC_SECONDS = 300
 
@@ -25,6 +30,11 @@ StrPath = str | os.PathLike[str]
 
 def audit(
     *targets: StrPath,
+    installed: bool = False,
+    changed_since: str | None = None,
+    policy: StrPath | None = None,
+    baseline: StrPath | None = None,
+    policy_from: str | None = None,
     static_only: bool = False,
     sandbox: str = "auto",
     jobs: int | None = None,
@@ -39,7 +49,10 @@ def audit(
     trials: int = 1,
     token_budget: int = TOKEN_BUDGET,
 ) -> Report:
-    """Audits every skill in the targets: folders, SKILL.md files, plugins or archives.
+    """Audits every skill in the targets: folders, SKILL.md files, plugins, workspaces, archives, or their URLs.
+
+    `installed` adds every skill that the known clients would load, and `changed_since` keeps only those touched since
+    a git ref. `policy` and `baseline` are the operator's files, read at the git ref `policy_from` if that is given.
 
     `rules` is a folder, or several, of rules to apply beside the shipped ones. `evidence` is a folder in which to keep
     each run's timeline, traffic and file changes. `model`, served at `base_url`, carries out `tasks` with each skill,
@@ -49,6 +62,11 @@ def audit(
     `agents` are installed harnesses, mapping files or "all", in which each skill also runs, in each of `modes`.
     """
     options = Options(
+        installed=installed,
+        changed_since=changed_since,
+        policy=None if policy is None else Path(policy),
+        baseline=None if baseline is None else Path(baseline),
+        policy_from=policy_from,
         static_only=static_only,
         sandbox=sandbox,
         jobs=jobs,
@@ -63,12 +81,8 @@ def audit(
         trials=trials,
         token_budget=token_budget,
     )
-    skills = audit_each([os.fspath(each) for each in targets], options)
-    return Report(scanner=scanner(options), skills=list(skills))
-
-
-def scanner(options: Options) -> Scanner:
-    return scanner_of(load_rules(*options.rules))
+    with audit_each([os.fspath(each) for each in targets], options) as audits:
+        return Report(scanner=audits.scanner, skills=list(audits))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +96,14 @@ class AuditStream:
     def total(self) -> int:
         return len(self.candidates)
 
+    @property
+    def scanner(self) -> Scanner:
+        return scanner_of(self.setup.rules, self.setup.policy)
+
+    @property
+    def fail_on(self) -> str:
+        return self.setup.policy.fail_on
+
     def __iter__(self) -> Iterator[SkillReport]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         jobs = self.setup.options.jobs or cores
@@ -94,22 +116,28 @@ class AuditStream:
                     yield report if report and not done.failure else cut_short(done.job, report, failure)
 
 
-def audit_each(targets: Sequence[str | Path], options: Options) -> AuditStream:
+@contextmanager
+def audit_each(targets: Sequence[str | Path], options: Options) -> Iterator[AuditStream]:
+    """What is downloaded for a remote target lasts as long as the block."""
     options.check()
     endpoint = find_endpoint(options.base_url) if options.panel else None
-    rules = load_rules(*options.rules)
-    candidates = list(discover(targets))
-    if options.evidence:
-        _make_evidence_folder(options.evidence)
+    policy, rules = operators_choice(options)
+    with open_targets(targets, options) as candidates:
+        if options.evidence:
+            _make_evidence_folder(options.evidence)
+        yield AuditStream(candidates, Setup(options, rules, policy, _sandbox_opener(options), endpoint))
+
+
+def _sandbox_opener(options: Options) -> "Callable[[], Sandbox] | None":
     if options.static_only:
-        return AuditStream(candidates, Setup(options, rules, None, endpoint))
+        return None
     if options.names_harnesses:
         from skillscan.agents.harness.choice import choose
 
         choose(options.agents, options.modes)  # a wrong name is the caller's error, not a worker's
     from skillscan.sandbox import prepare_sandbox
 
-    return AuditStream(candidates, Setup(options, rules, prepare_sandbox(options.sandbox), endpoint))
+    return prepare_sandbox(options.sandbox)
 
 
 def _several(given: str | Sequence[str]) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from skillscan.agents.client.endpoint import Endpoint
 from skillscan.agents.client.limits import Budget
 from skillscan.detect.draft import Draft
+from skillscan.detect.policy import Policy
 from skillscan.detect.rules import RuleSet
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.model.options import Options
@@ -37,6 +38,7 @@ REQUESTS_PER_STEP = 16  # as many time-outs as a step may sit through, its wait 
 class Setup:
     options: Options
     rules: RuleSet
+    policy: Policy
     open_sandbox: Callable[[], "Sandbox"] | None  # None for a static audit
     endpoint: Endpoint | None  # None unless a model is named
 

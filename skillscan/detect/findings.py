@@ -74,6 +74,8 @@ def _finding(matches: list[Match], writer: EvidenceWriter) -> Finding:
     evidence = writer.write(sorted((each for listed in by_basis for each in listed), key=_strength))
     return Finding(
         rule=rule.name,
+        title=rule.title,
+        description=rule.description,
         severity=severity,
         confidence=confidence,
         effect=effect_of(severity, confidence),

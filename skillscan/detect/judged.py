@@ -60,6 +60,8 @@ def _finding(rule: Rule, facts: list[JudgedFact], alike: list[JudgedFact], lines
     content = "\n".join(["judged", rule.name, lead.location.file, *said]).encode(errors="replace")
     return Finding(
         rule=rule.name,
+        title=rule.title,
+        description=rule.description,
         severity=rule.severity,
         confidence=confidence,
         effect=judged_effect(rule.severity, confidence, judges),

@@ -1,6 +1,7 @@
 """From severity and confidence to an effect, and from effects to a verdict."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from skillscan.model.report import Confidence, Coverage, Effect, Finding, Severity, Verdict
 
@@ -14,6 +15,13 @@ _EFFECTS = {
     (Severity.HIGH, Confidence.MEDIUM): Effect.REVIEW,
     (Severity.MEDIUM, Confidence.HIGH): Effect.REVIEW,
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    fail_on: str = "block"
+    digest: str = ""
+    baseline_digest: str = ""
 
 
 def effect_of(severity: Severity, confidence: Confidence) -> Effect:

@@ -9,7 +9,7 @@ from skillscan.detect.evidence import shown
 from skillscan.detect.findings import find, worst_first
 from skillscan.detect.judged import judged_findings
 from skillscan.detect.outcomes import labelled, rates_of
-from skillscan.detect.policy import verdict_of
+from skillscan.detect.policy import Policy, verdict_of
 from skillscan.detect.rules import RuleSet
 from skillscan.detect.uses import uses_of
 from skillscan.model.facts import Action, Fact, Voice
@@ -90,9 +90,14 @@ def with_passes(report: SkillReport, passes: list[Pass]) -> SkillReport:
     return report.model_copy(update={"coverage": coverage, "verdict": verdict_of(report.findings, coverage)})
 
 
-def scanner_of(rules: RuleSet) -> Scanner:
+def scanner_of(rules: RuleSet, policy: Policy) -> Scanner:
     return Scanner(
-        version=VERSION, rules_digest=rules.digest, taxonomies=taxonomies().releases, notice=taxonomies().notice
+        version=VERSION,
+        rules_digest=rules.digest,
+        policy_digest=policy.digest,
+        baseline_digest=policy.baseline_digest,
+        taxonomies=taxonomies().releases,
+        notice=taxonomies().notice,
     )
 
 

@@ -10,6 +10,11 @@ TOKEN_BUDGET = 1_000_000
 
 @dataclass(frozen=True, slots=True)
 class Options:
+    installed: bool = False  # also every skill that the known clients would load
+    changed_since: str | None = None  # a git ref: only the skills touched since
+    policy: Path | None = None
+    baseline: Path | None = None
+    policy_from: str | None = None  # a git ref at which to read those two
     static_only: bool = False
     sandbox: str = "auto"
     jobs: int | None = None
@@ -43,6 +48,11 @@ class Options:
             raise UsageError("a static audit runs nothing, so there is no evidence to keep")
         if self.static_only and self.names_harnesses:
             raise UsageError("a static audit runs nothing, so it takes no agent or mode")
+        # An empty ref is most often a variable that CI did not set.
+        if any(ref is not None and not ref.strip() for ref in (self.changed_since, self.policy_from)):
+            raise UsageError("a git ref is empty")
+        if self.policy_from and not (self.policy or self.baseline):
+            raise UsageError("--policy-from says where to read --policy and --baseline; name one of them")
         self._check_models()
 
     def _check_models(self) -> None:

@@ -1,5 +1,6 @@
 """The report: the public JSON contract, and what `skillscan.audit()` returns."""
 
+from datetime import date
 from enum import StrEnum
 from typing import Literal
 
@@ -130,12 +131,22 @@ class Votes(_Model):
     disagree: list[str]  # they read the same text, and did not report it
 
 
+class Suppression(_Model):
+    """The operator's word that a finding is accepted. It keeps its effect, which no longer counts."""
+
+    by: Literal["policy", "baseline"]
+    reason: str
+    expires: date | None = None  # the last day on which it holds
+
+
 class Finding(_Model):
     rule: str
+    title: str = ""  # these two are the rule's
+    description: str = ""
     severity: Severity
     confidence: Confidence
     effect: Effect
-    suppressed: None = None
+    suppressed: Suppression | None = None
     basis: Basis
     dimension: Dimension
     message: str
@@ -283,10 +294,17 @@ class SkillReport(_Model):
     tokens: list[TokenUse] = []
     coverage: Coverage
 
+    @property
+    def open_findings(self) -> list[Finding]:
+        """Those that count towards the verdict."""
+        return [each for each in self.findings if not each.suppressed]
+
 
 class Scanner(_Model):
     version: str
     rules_digest: str
+    policy_digest: str = ""  # empty for the default policy
+    baseline_digest: str = ""
     taxonomies: dict[str, str]  # the release of each that the tags refer to
     notice: str
 

@@ -20,7 +20,7 @@ class Tally:
     def counting(self, skills: Iterable[SkillReport]) -> Iterator[SkillReport]:
         for skill in skills:
             self.verdicts[skill.verdict] += 1
-            self.effects.update(finding.effect for finding in skill.findings)
+            self.effects.update(finding.effect for finding in skill.open_findings)
             self.incomplete |= bool(skill.coverage.gaps) or skill.verdict is Verdict.INCOMPLETE
             self.scripted |= any(run.model == "scripted" for run in skill.runs)
             self.sandbox_failed |= any(p.name == "sandbox" and p.status == "failed" for p in skill.coverage.passes)

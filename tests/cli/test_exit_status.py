@@ -2,13 +2,14 @@
 
 import importlib
 import json
+from contextlib import nullcontext
 
 import pytest
 from click.testing import CliRunner
 
 from skillscan.cli import main
 from skillscan.model.errors import SkillscanError, UsageError
-from skillscan.model.report import Finding, SkillReport
+from skillscan.model.report import Finding, Scanner, SkillReport
 
 
 def skill(verdict, effect=None, gap=False):
@@ -34,6 +35,9 @@ def skill(verdict, effect=None, gap=False):
 
 
 class Stream:
+    scanner = Scanner(version="0", rules_digest="", taxonomies={}, notice="")
+    fail_on = "block"
+
     def __init__(self, results):
         self.results = results
         self.total = len(results)
@@ -48,7 +52,9 @@ class Stream:
 @pytest.fixture
 def audit(monkeypatch):
     def run(results, *flags):
-        monkeypatch.setattr(importlib.import_module("skillscan.audit"), "audit_each", lambda *_: Stream(results))
+        monkeypatch.setattr(
+            importlib.import_module("skillscan.audit"), "audit_each", lambda *_: nullcontext(Stream(results))
+        )
         return CliRunner().invoke(main, ["audit", "target", *flags], catch_exceptions=False)
 
     return run

@@ -1,0 +1,77 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from skillscan.cli.rules import rules_option
+from skillscan.model.options import TOKEN_BUDGET
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
+    help="Write the report to this file.",
+)
+
+_AUDIT_OPTIONS = (
+    click.option("--static-only", is_flag=True, help="Read the skills, and run nothing."),
+    click.option(
+        "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
+    ),
+    click.option(
+        "--agent",
+        "agents",
+        metavar="NAME",
+        multiple=True,
+        help="Also run in this harness, mapping file or `all`. Repeatable.",
+    ),
+    click.option(
+        "--mode",
+        "modes",
+        metavar="NAME",
+        multiple=True,
+        help="A harness's mode; else default and permissive. Repeatable.",
+    ),
+    click.option("--model", metavar="NAME", help="A model that judges each skill, and carries out tasks with it."),
+    click.option(
+        "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
+    ),
+    click.option("--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead. Repeatable."),
+    click.option(
+        "--task",
+        "tasks",
+        metavar="TEXT",
+        multiple=True,
+        help="A task for the model; else it writes its own. Repeatable.",
+    ),
+    click.option("--trials", type=click.IntRange(min=1), default=1, metavar="N", help="How often to run each task."),
+    click.option(
+        "--token-budget",
+        type=click.IntRange(min=1),
+        default=TOKEN_BUDGET,
+        metavar="N",
+        help=f"The most tokens to spend on one skill; by default {TOKEN_BUDGET:,}.",
+    ),
+    rules_option,
+    click.option(
+        "--policy",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Your thresholds, allowed hosts and suppressions.",
+    ),
+    click.option(
+        "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Findings that you have accepted."
+    ),
+    click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many skills to audit at once."),
+)
+
+
+def audit_options(command: Command) -> Command:
+    """How to audit. They arrive named as the fields of Options, but for `folders`, which is its `rules`."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_AUDIT_OPTIONS), command)
