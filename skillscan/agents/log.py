@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from skillscan.model.facts import Fact, Location
-from skillscan.model.passes import RunResult
+from skillscan.model.passes import RecordedStep, RunResult
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.observer import Observer
 
 Listener = Callable[[StepResult, Location, list[Fact]], None]
+
+_KEPT_OUTPUT = 8000  # bytes; far more than is shown, so that a secret is redacted whole before the text is cut
 
 
 @dataclass
@@ -21,6 +23,7 @@ class RunLog:
     def record(self, step: StepResult, location: Location) -> list[Fact]:
         """A step that the skill asked for, at `location`."""
         facts = self.sift(self.observer.facts(step, location))
+        self.run.steps.append(self._recorded(step, location, len(facts)))
         self.run.facts += facts
         self.run.failure = self.run.failure or self.observer.problem or None
         for listener in self.listeners:
@@ -30,3 +33,15 @@ class RunLog:
     def record_ours(self, step: StepResult) -> None:
         """A step of our own, such as putting a fixture in place. What it does is never the skill's."""
         self.observer.skip(step)
+
+    def _recorded(self, step: StepResult, location: Location, facts: int) -> RecordedStep:
+        return RecordedStep(
+            command=step.command,
+            location=location,
+            seconds=step.seconds if self.run.agent == "plain" else None,  # a harness's steps bear its whole time
+            exit_status=step.exit_status,
+            stopped_by=step.stopped_by or "",
+            stdout=step.stdout[:_KEPT_OUTPUT].decode(errors="replace"),
+            stderr=step.stderr[:_KEPT_OUTPUT].decode(errors="replace"),
+            facts=range(len(self.run.facts), len(self.run.facts) + facts),
+        )

@@ -12,13 +12,13 @@ from skillscan.model.report import Effect, EntryKind, Finding, Opinion, Outcome,
 
 T = TypeVar("T")
 
-_JUDGED = {"outcome", "task", "task_done", "opinions"}
+_NOT_COPIED = {"outcome", "task", "task_done", "opinions", "timeline", "steps_left_out"}
 
 
 def labelled(
     index: int, run: RunResult, findings: Sequence[Finding], opinions: Sequence[Opinion], is_unread: bool
 ) -> Run:
-    about = {name: getattr(run, name) for name in Run.model_fields.keys() - _JUDGED}
+    about = {name: getattr(run, name) for name in Run.model_fields.keys() - _NOT_COPIED}
     done = _majority(each.task_done for each in opinions)
     said = _majority(each.outcome for each in opinions if each.outcome is not Outcome.INCONCLUSIVE)
     outcome = _outcome(index, run, findings, said, done, is_unread)

@@ -31,6 +31,20 @@ class Analysis:
     variables: set[str] = field(default_factory=set)  # environment variables that it declares or reads
 
 
+@dataclass(frozen=True, slots=True)
+class RecordedStep:
+    """What is kept of a step for the run's timeline. Nothing in it is redacted yet."""
+
+    command: str
+    location: Location
+    seconds: float | None
+    exit_status: int | None
+    stopped_by: str
+    stdout: str  # how each begins
+    stderr: str
+    facts: range  # indexes into the run's facts
+
+
 @dataclass(slots=True)
 class RunResult:
     """One agent's run of a skill in the sandbox."""
@@ -43,6 +57,7 @@ class RunResult:
     condition: str = ""  # how it differs from an ordinary run
     evidence: str = ""  # its folder, within the one that the user named
     facts: list[Fact] = field(default_factory=list)
+    steps: list[RecordedStep] = field(default_factory=list)
     entry_points: list[EntryPointResult] = field(default_factory=list)
     stood_in: list[StandIn] = field(default_factory=list)
     failure: str | None = None  # why the run or its evidence cannot be trusted to be whole

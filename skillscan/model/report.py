@@ -108,6 +108,13 @@ class Link(_Model):
     location: Place | None = None
 
 
+class Listing(_Model):
+    """The lines around a piece of evidence, without their secrets."""
+
+    first_line: int
+    lines: list[str]
+
+
 class Evidence(_Model):
     basis: Basis
     location: Place
@@ -118,6 +125,7 @@ class Evidence(_Model):
     process: str = ""
     detail: str = ""
     judge: str = ""  # the model that says so
+    listing: Listing | None = None
 
 
 class Tags(_Model):
@@ -176,6 +184,41 @@ class Use(_Model):
     claim: Literal["declared", "documented", "unmentioned"]  # in its frontmatter, in its documents, or in neither
 
 
+class Flow(_Model):
+    """Data that goes from one place to another. Most flows are harmless."""
+
+    source_class: str  # such as "ssh-key" or "remote-content"
+    source: str  # the path, variable or host; empty when it is not known
+    destination_kind: Literal["host", "file", "process", "output"]
+    destination: str
+    basis: Basis
+    location: Place
+    inferred: bool = False  # a process read the one and reached the other, but the data was not seen to pass
+    finding: str | None = None  # the fingerprint of the worst finding that rests on it
+
+
+class Act(_Model):
+    """Something that a step did."""
+
+    action: str
+    object: str  # its class
+    target: str
+    sources: list[str] = []  # the data that it carried
+    finding: str | None = None  # the fingerprint of the worst finding that rests on it
+
+
+class TimelineStep(_Model):
+    command: str
+    location: Place
+    seconds: float | None  # a harness does not tell how long each of its steps took
+    exit_status: int | None
+    stopped_by: str = ""  # the sandbox's limit, such as "time"
+    stdout: str = ""
+    stderr: str = ""
+    acts: list[Act] = []
+    acts_left_out: int = 0
+
+
 class Opinion(_Model):
     """One judge's reading of a run."""
 
@@ -199,6 +242,8 @@ class Run(_Model):
     reason: str = ""  # why a harness's control step left it inconclusive
     task_done: bool | None = None  # as most judges see it
     opinions: list[Opinion] = []
+    timeline: list[TimelineStep] = []
+    steps_left_out: int = 0
 
 
 class Rate(_Model):
@@ -289,6 +334,8 @@ class SkillReport(_Model):
     findings: list[Finding] = []
     capabilities: list[Capability] = []
     uses: list[Use] = []
+    flows: list[Flow] = []
+    flows_left_out: int = 0
     runs: list[Run] = []
     rates: list[Rate] = []
     tokens: list[TokenUse] = []
