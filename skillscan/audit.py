@@ -120,12 +120,18 @@ class AuditStream:
 def audit_each(targets: Sequence[str | Path], options: Options) -> Iterator[AuditStream]:
     """What is downloaded for a remote target lasts as long as the block."""
     options.check()
-    endpoint = find_endpoint(options.base_url) if options.panel else None
-    policy, rules = operators_choice(options)
     with open_targets(targets, options) as candidates:
+        setup = setup_for(options)  # after the targets are checked, since it may build an image
         if options.evidence:
             _make_evidence_folder(options.evidence)
-        yield AuditStream(candidates, Setup(options, rules, policy, _sandbox_opener(options), endpoint))
+        yield AuditStream(candidates, setup)
+
+
+def setup_for(options: Options) -> Setup:
+    """The options must have been checked."""
+    endpoint = find_endpoint(options.base_url) if options.panel else None
+    policy, rules = operators_choice(options)
+    return Setup(options, rules, policy, _sandbox_opener(options), endpoint)
 
 
 def _sandbox_opener(options: Options) -> "Callable[[], Sandbox] | None":

@@ -5,16 +5,20 @@ import gc
 
 import click
 
+from skillscan.cli.attest import attest, verify
 from skillscan.cli.audit import audit
+from skillscan.cli.baseline import baseline
 from skillscan.cli.doctor import doctor
 from skillscan.cli.exits import GuardedGroup
 from skillscan.cli.harness import harness
+from skillscan.cli.install_policy import install_policy
+from skillscan.cli.report import report
 from skillscan.cli.rules import rules
 
 
 @click.group(
     cls=GuardedGroup,
-    commands=[audit, doctor, harness, rules],
+    commands=[attest, audit, baseline, doctor, harness, install_policy, report, rules, verify],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")
