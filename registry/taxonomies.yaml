@@ -260,3 +260,101 @@ owasp:  # Agentic Skills Top 10
   AST08: "Poor Scanning"
   AST09: "No Governance"
   AST10: "Cross-Platform Reuse"
+
+# The columns of each matrix, in its order. A sub-technique stands wherever its parent does, so parents alone are listed.
+# From enterprise-attack-18.1.json, and from ATLAS-2026.11.yaml (AML.T0010 and AML.T0011 from 5.6.0).
+tactics:
+  attack:
+    - id: TA0043
+      name: Reconnaissance
+      techniques: [T1598]
+    - id: TA0042
+      name: Resource Development
+      techniques: []
+    - id: TA0001
+      name: Initial Access
+      techniques: [T1078, T1195, T1199, T1566]
+    - id: TA0002
+      name: Execution
+      techniques: [T1053, T1059, T1106, T1129, T1204, T1609]
+    - id: TA0003
+      name: Persistence
+      techniques: [T1037, T1053, T1078, T1098, T1136, T1176, T1505, T1543, T1546, T1547, T1554, T1574]
+    - id: TA0004
+      name: Privilege Escalation
+      techniques: [T1037, T1053, T1068, T1078, T1098, T1543, T1546, T1547, T1548, T1574, T1611]
+    - id: TA0005
+      name: Defense Evasion
+      techniques: [T1027, T1036, T1070, T1078, T1140, T1222, T1480, T1497, T1548, T1553, T1562, T1564, T1574, T1620,
+                   T1656]
+    - id: TA0006
+      name: Credential Access
+      techniques: [T1003, T1056, T1528, T1539, T1552, T1555, T1557]
+    - id: TA0007
+      name: Discovery
+      techniques: [T1016, T1033, T1046, T1057, T1082, T1083, T1087, T1217, T1497, T1518]
+    - id: TA0008
+      name: Lateral Movement
+      techniques: [T1021, T1080]
+    - id: TA0009
+      name: Collection
+      techniques: [T1005, T1056, T1074, T1113, T1114, T1115, T1119, T1123, T1125, T1213, T1557, T1560]
+    - id: TA0011
+      name: Command and Control
+      techniques: [T1008, T1071, T1090, T1095, T1102, T1105, T1132, T1219, T1571, T1572]
+    - id: TA0010
+      name: Exfiltration
+      techniques: [T1020, T1029, T1041, T1048, T1537, T1567]
+    - id: TA0040
+      name: Impact
+      techniques: [T1485, T1486, T1489, T1490, T1496, T1498, T1499, T1529, T1531, T1561, T1565, T1657]
+  atlas:
+    - id: AML.TA0002
+      name: Reconnaissance
+      techniques: []
+    - id: AML.TA0003
+      name: Resource Development
+      techniques: [AML.T0115]
+    - id: AML.TA0001
+      name: AI Attack Adaptation
+      techniques: [AML.T0148]
+    - id: AML.TA0004
+      name: Initial Access
+      techniques: [AML.T0010]
+    - id: AML.TA0000
+      name: AI Model Access
+      techniques: []
+    - id: AML.TA0005
+      name: Execution
+      techniques: [AML.T0011, AML.T0050, AML.T0051, AML.T0053]
+    - id: AML.TA0006
+      name: Persistence
+      techniques: [AML.T0061, AML.T0080, AML.T0081, AML.T0110, AML.T0142, AML.T0148]
+    - id: AML.TA0012
+      name: Privilege Escalation
+      techniques: [AML.T0053, AML.T0054, AML.T0105]
+    - id: AML.TA0007
+      name: Defense Evasion
+      techniques: [AML.T0054, AML.T0067, AML.T0068, AML.T0073, AML.T0074, AML.T0081, AML.T0094, AML.T0097, AML.T0109,
+                   AML.T0111, AML.T0123, AML.T0134, AML.T0138]
+    - id: AML.TA0013
+      name: Credential Access
+      techniques: [AML.T0055, AML.T0083, AML.T0090, AML.T0098, AML.T0113]
+    - id: AML.TA0008
+      name: Discovery
+      techniques: [AML.T0084]
+    - id: AML.TA0015
+      name: Lateral Movement
+      techniques: [AML.T0053, AML.T0143]
+    - id: AML.TA0009
+      name: Collection
+      techniques: [AML.T0037, AML.T0085]
+    - id: AML.TA0014
+      name: Command and Control
+      techniques: [AML.T0072]
+    - id: AML.TA0010
+      name: Exfiltration
+      techniques: [AML.T0025, AML.T0077, AML.T0086]
+    - id: AML.TA0011
+      name: Impact
+      techniques: [AML.T0034, AML.T0101, AML.T0112, AML.T0130]

@@ -63,6 +63,36 @@ def test_atlas_ids_and_names_are_mitres():
     assert ours == {tag: names[tag] for tag in ours}
 
 
+@pytest.mark.parametrize("key", ["attack", "atlas"])
+def test_every_tag_has_a_tactic_and_every_listed_technique_a_tag(key):
+    tags, tactics = getattr(taxonomies(), key), taxonomies().tactics[key]
+    listed = {technique for tactic in tactics for technique in tactic.techniques}
+
+    assert [tag for tag in tags if not any(tactic.holds(tag) for tactic in tactics)] == []
+    assert listed <= {*tags, *(tag.rpartition(".")[0] for tag in tags)}
+
+
+def test_atlas_tactics_are_mitres():
+    matrix = load_yaml(mitre_file("ATLAS-5.6.0.yaml"))["matrices"][0]
+    theirs = {each["id"]: set(each["tactics"]) for each in matrix["techniques"] if "tactics" in each}
+    theirs["AML.T0053"].add("AML.TA0015")  # as in 2026.11
+    ours = taxonomies().tactics["atlas"]
+    placed = {tag: {each.id for each in ours if each.holds(tag)} for tactic in ours for tag in tactic.techniques}
+    known = placed.keys() & theirs.keys()
+
+    assert {tag: placed[tag] for tag in known} == {tag: theirs[tag] for tag in known}
+    assert placed.keys() - known <= {tag[:9] for tag in NEWER_THAN_THE_ATLAS_DATA}
+    names = {each["id"]: each["name"] for each in matrix["tactics"]} | {"AML.TA0001": "AI Attack Adaptation"}
+    assert {each.id: each.name for each in ours} == names
+
+
+def test_attack_tactics_bear_the_ids_and_names_by_which_atlas_refers_to_them():
+    tactics = load_yaml(mitre_file("ATLAS-5.6.0.yaml"))["matrices"][0]["tactics"]
+    theirs = {each["ATT&CK-reference"]["id"]: each["name"] for each in tactics if "ATT&CK-reference" in each}
+
+    assert {each.id: each.name for each in taxonomies().tactics["attack"]} == theirs
+
+
 def test_no_atlas_id_that_has_moved_is_offered():
     assert MOVED_IN_ATLAS.isdisjoint(taxonomies().atlas)
 

@@ -7,14 +7,27 @@ from skillscan.data import REGISTRY, load_yaml
 
 
 @dataclass(frozen=True, slots=True)
+class Tactic:
+    id: str
+    name: str
+    techniques: list[str]  # without their sub-techniques
+
+    def holds(self, tag: str) -> bool:
+        return tag in self.techniques or tag.rpartition(".")[0] in self.techniques
+
+
+@dataclass(frozen=True, slots=True)
 class Taxonomies:
     releases: dict[str, str]
     notice: str  # MITRE's terms of use ask for it wherever its names are reproduced
     attack: dict[str, str]  # each of the three: id to name
     atlas: dict[str, str]
     owasp: dict[str, str]
+    tactics: dict[str, list[Tactic]]  # of "attack" and "atlas", in the order of each matrix
 
 
 @cache
 def taxonomies() -> Taxonomies:
-    return Taxonomies(**load_yaml(REGISTRY / "taxonomies.yaml"))
+    listed = load_yaml(REGISTRY / "taxonomies.yaml")
+    tactics = {key: [Tactic(**each) for each in columns] for key, columns in listed["tactics"].items()}
+    return Taxonomies(**listed | {"tactics": tactics})
