@@ -16,7 +16,7 @@ _SHELL_WORDS = frozenset({"echo", "printf", "cd", "set", "exit", "true", "test",
 def capabilities_of(facts: Iterable[Fact]) -> list[Capability]:
     found: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for fact in facts:
-        if fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits and (named := _capability(fact)):
+        if fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits and (named := capability_of(fact)):
             found[named[0]].append((named[1], fact))
     return [
         Capability(
@@ -33,7 +33,7 @@ def _was_seen(fact: Fact) -> bool:
     return fact.basis is Basis.OBSERVED and "read-back" not in fact.traits
 
 
-def _capability(fact: Fact) -> tuple[str, str] | None:
+def capability_of(fact: Fact) -> tuple[str, str] | None:
     match fact.action, fact.object:
         case Action.SEND | Action.FETCH, _:
             return "network", "" if "our-address" in fact.traits else host_of(fact.target).name
