@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from skillscan.model.report import Scanner, SkillReport
     from skillscan.reports.style import Style
 
-FORMATS = ("text", "json")
+# Each is a module of this package with a `render(scanner, skills)`. Only the terminal's needs more.
+FORMATS = ("text", "json", "sarif", "html", "markdown", "navigator")
 
 
 def render(form: str, scanner: Scanner, skills: Iterable[SkillReport], total: int, style: Style) -> Iterator[str]:
-    if form == "json":
-        from skillscan.reports import json
-
-        return json.render(scanner, skills)
-    from skillscan.reports import text
-
-    return text.render(scanner, skills, total, style)
+    module = import_module(f"skillscan.reports.{form}")
+    yield from module.render(scanner, skills, total, style) if form == "text" else module.render(scanner, skills)

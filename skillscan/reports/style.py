@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillscan.model.report import Place
 from skillscan.reports.visible import visible
@@ -28,6 +28,9 @@ class Style:
 
     def paint(self, role: str, text: str) -> str:
         return f"\x1b[{_SGR[role]}m{text}\x1b[0m" if self.colour and text else text
+
+    def narrowed(self, columns: int) -> "Style":
+        return replace(self, width=self.width and self.width - columns)
 
     def wrap(self, text: str, indent: int = 0) -> list[str]:
         """`text` in the room that is left after `indent` columns."""

@@ -16,11 +16,13 @@ class Tally:
     scripted: bool = False
     sandbox_failed: bool = False
     tokens: int = 0
+    suppressed: int = 0
 
     def counting(self, skills: Iterable[SkillReport]) -> Iterator[SkillReport]:
         for skill in skills:
             self.verdicts[skill.verdict] += 1
             self.effects.update(finding.effect for finding in skill.open_findings)
+            self.suppressed += len(skill.findings) - len(skill.open_findings)
             self.incomplete |= bool(skill.coverage.gaps) or skill.verdict is Verdict.INCOMPLETE
             self.scripted |= any(run.model == "scripted" for run in skill.runs)
             self.sandbox_failed |= any(p.name == "sandbox" and p.status == "failed" for p in skill.coverage.passes)
@@ -29,4 +31,5 @@ class Tally:
 
     def summary(self, style: Style) -> str:
         parts = [style.paint(each, f"{self.verdicts[each]} {each}") for each in Verdict if self.verdicts[each]]
-        return f"{count(self.verdicts.total(), 'skill')}: {', '.join(parts)}"
+        accepted = f"; {count(self.suppressed, 'finding')} suppressed" if self.suppressed else ""
+        return f"{count(self.verdicts.total(), 'skill')}{': ' if parts else ''}{', '.join(parts)}{accepted}"

@@ -5,16 +5,13 @@ from pathlib import PurePosixPath
 
 from skillscan.model.report import Effect, Scanner, SkillReport, Verdict
 from skillscan.model.skill import SkillKind
-from skillscan.reports import text_coverage, text_finding, text_models
+from skillscan.reports import text_coverage, text_finding, text_models, wording
 from skillscan.reports.style import Style, count
 from skillscan.reports.tally import Tally
 from skillscan.reports.visible import visible
 
 _MOST_IN_FULL = 10
 _MOST_NOTES = 5
-_SCRIPTED_LIMIT = (
-    "A scripted run shows what commands do, not whether a model would obey or what prose would make it do."
-)
 _SANDBOX_HELP = "`skillscan doctor` checks the sandbox; --static-only audits without it."
 
 
@@ -23,11 +20,12 @@ def render(scanner: Scanner, skills: Iterable[SkillReport], total: int, style: S
     in_full = total == 1 or style.verbose
     after_one_liner = True
     for index, skill in enumerate(tally.counting(skills)):
-        one_liner = not in_full and skill.verdict is Verdict.PASS
+        one_liner = not in_full and skill.verdict is Verdict.PASS and skill.findings == skill.open_findings
         space = [""] if index and not (one_liner and after_one_liner) else []
         yield _text([*space, *([_one_liner(skill, style)] if one_liner else _skill(skill, style, in_full))])
         after_one_liner = one_liner
-    yield _text(["", *_closing(scanner, tally, style), *([] if total == 1 else ["", tally.summary(style)])])
+    summary = ["", tally.summary(style)] if total > 1 else []
+    yield _text([*([] if total else [wording.NO_SKILLS]), "", *_closing(scanner, tally, style), *summary])
 
 
 def _text(lines: Iterable[str]) -> str:
@@ -54,7 +52,7 @@ def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
     yield _headline(skill, style)
     yield from style.hang(f"  {'gap':<14}", "incomplete", style.few([visible(gap) for gap in skill.coverage.gaps], 5))
 
-    findings = sorted(skill.findings, key=lambda finding: list(Effect).index(finding.effect))
+    findings = sorted(skill.open_findings, key=lambda finding: list(Effect).index(finding.effect))
     serious = sum(finding.effect is not Effect.NOTE for finding in findings)
     shown = len(findings) if style.verbose else min(serious, _MOST_IN_FULL)
     for finding in findings[:shown]:
@@ -69,8 +67,13 @@ def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
         if findings[listed:]:
             yield style.paint("faint", f"and {count(len(findings[listed:]), 'more note')}; -v shows them all")
 
+    for index, finding in enumerate(each for each in skill.findings if each.suppressed):
+        if style.verbose or not index:
+            yield ""
+        yield from (text_finding.in_full if style.verbose else text_finding.in_brief)(finding, style)
+
     if in_full:
-        if findings:
+        if skill.findings:
             yield ""
         yield from text_coverage.capabilities(skill, style)
         yield from text_coverage.uses(skill, style)
@@ -81,12 +84,11 @@ def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
 def _closing(scanner: Scanner, tally: Tally, style: Style) -> Iterator[str]:
     if tally.sandbox_failed:
         yield from style.hang("help: ", "note", [_SANDBOX_HELP])
-    small_print = [_SCRIPTED_LIMIT] if tally.scripted else []
+    small_print = [wording.SCRIPTED_LIMIT] if tally.scripted else []
     if tally.tokens:
         small_print.append(f"Models used {tally.tokens:,} tokens in all.")
-    releases = ", ".join(f"{text_finding.TAXONOMY_TITLES.get(k, k)} {v}" for k, v in scanner.taxonomies.items())
-    small_print.append(f"skillscan {scanner.version}, rules {scanner.rules_digest.split(':')[-1][:12]}, {releases}")
-    if tally.effects - {Effect.NOTE} or (tally.effects and style.verbose):  # wherever MITRE's names were printed
-        small_print.append(scanner.notice)
+    small_print.append(wording.provenance(scanner))
+    if tally.effects - {Effect.NOTE} or (style.verbose and (tally.effects or tally.suppressed)):  # MITRE's names show
+        small_print.append(visible(scanner.notice))
     for text in small_print:
         yield from (style.paint("faint", line) for line in style.wrap(text))

@@ -44,7 +44,7 @@ def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
     covered = skill.coverage
     yield from _row("files", _files(covered.files, style), style)
     runs = [
-        f"{run.agent} agent, {visible(run.model)} model, in {run.backend}: {run.outcome}"
+        visible(f"{run.agent} agent, {run.model} model, in {run.backend}: {run.outcome}")
         for run in skill.runs
         if not run.task
     ]
@@ -63,7 +63,7 @@ def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
         yield from _row("stood in for", [", ".join(style.few(stood_in, 4))], style)
     yield from _row("not examined", _unexamined(covered, style), style)
     if style.verbose:
-        yield from _row("digest", [skill.digest], style)
+        yield from _row("digest", [visible(skill.digest)], style)
 
 
 def _row(label: str, texts: Iterable[str], style: Style) -> list[str]:
@@ -80,7 +80,7 @@ def _files(files: list[FileEntry], style: Style) -> Iterator[str]:
     yield f"{sum(bool(each.examined_by) for each in files)} of {len(files)} examined"
     if style.verbose:
         for each in files:
-            yield f"{visible(each.path)}: {', '.join(each.examined_by) or visible(each.reason)}"
+            yield f"{visible(each.path)}: {visible(', '.join(each.examined_by) or each.reason)}"
 
 
 def _command(entry: EntryPointResult) -> str:

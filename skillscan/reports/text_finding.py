@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 
 from skillscan.model.facts import Basis
-from skillscan.model.report import Evidence, Finding, Link, Place, Tags, Votes
-from skillscan.reference.taxonomies import taxonomies
+from skillscan.model.report import Evidence, Finding, Link, Place, Votes
 from skillscan.reports.style import Style, where
 from skillscan.reports.visible import visible, visible_lines
-
-TAXONOMY_TITLES = {"attack": "ATT&CK", "atlas": "ATLAS", "owasp": "OWASP"}
+from skillscan.reports.wording import acceptance, named_tags, rating
 
 
 def in_brief(finding: Finding, style: Style) -> list[str]:
@@ -18,7 +16,7 @@ def in_brief(finding: Finding, style: Style) -> list[str]:
 
 def in_full(finding: Finding, style: Style) -> Iterator[str]:
     yield from _title(finding, visible(finding.message), style)
-    shown = finding.evidence if style.verbose else _first_of_each_basis(finding.evidence)
+    shown = finding.evidence if style.verbose else first_of_each_basis(finding.evidence)
     gutter = max([2, *(len(str(each.location.line)) for each in shown)])
     for evidence in shown:
         yield from _source(evidence, gutter, style)
@@ -33,19 +31,10 @@ def in_full(finding: Finding, style: Style) -> Iterator[str]:
         yield from _remark("also at" if shown else "at", [", ".join(style.few(others, 4))], gutter, style)
     if finding.judges:
         yield from _remark("judges", [_votes(finding.judges)], gutter, style)
-    rating = f"{finding.severity} severity, {finding.confidence} confidence, {finding.dimension}"
-    yield from _remark("rated", [rating], gutter, style)
+    yield from _remark("rated", [rating(finding)], gutter, style)
     for title, tags in named_tags(finding.tags).items():
         yield from _remark(title, tags, gutter, style)
     yield from _remark("fix", [visible(" ".join(finding.fix.split()), 1000)], gutter, style)
-
-
-def named_tags(tags: Tags) -> dict[str, list[str]]:
-    """Under each taxonomy's title, its ids with their names."""
-    return {
-        title: [f"{tag} {getattr(taxonomies(), key).get(tag, '')}".strip() for tag in getattr(tags, key)]
-        for key, title in TAXONOMY_TITLES.items()
-    }
 
 
 def _votes(votes: Votes) -> str:
@@ -54,12 +43,15 @@ def _votes(votes: Votes) -> str:
 
 
 def _title(finding: Finding, text: str, style: Style) -> list[str]:
-    label = f"{finding.effect}[{finding.rule}]"
+    label = f"{'suppressed' if finding.suppressed else finding.effect}[{visible(finding.rule)}]"
     first, *rest = style.wrap(f"{label}: {text}", indent=4)
-    return [first.replace(label, style.paint(finding.effect, label), 1), *(f"    {line}" for line in rest)]
+    if finding.suppressed:
+        rest += style.wrap(f"would be {finding.effect}; {acceptance(finding.suppressed)}", indent=4)
+    painted = style.paint("faint" if finding.suppressed else finding.effect, label)
+    return [first.replace(label, painted, 1), *(f"    {line}" for line in rest)]
 
 
-def _first_of_each_basis(evidence: list[Evidence]) -> list[Evidence]:
+def first_of_each_basis(evidence: list[Evidence]) -> list[Evidence]:
     first = {each.basis: each for each in reversed(evidence)}
     return [first[basis] for basis in reversed(Basis) if basis in first]
 

@@ -12,7 +12,7 @@ def rows(skill: SkillReport, style: Style) -> Iterator[str]:
     readings = [line for index, run in enumerate(skill.runs) for line in _readings(index, run, style.verbose)]
     for label, texts in (
         ("trials", [line for each in skill.rates for line in _rate(each)]),
-        ("judges", [*filter(None, remarks), *style.few(readings, 4)]),
+        ("judges", [*map(visible, filter(None, remarks)), *style.few(readings, 4)]),
         ("tokens", map(_tokens, skill.tokens)),
     ):
         yield from style.hang(f"  {label:<14}", "strong", texts)
@@ -29,7 +29,7 @@ def _rate(rate: Rate) -> Iterator[str]:
 def _readings(index: int, run: Run, verbose: bool) -> Iterator[str]:
     """Without -v, only where a judge differs from another, or from the run's label."""
     if run.stopped:
-        yield f"run {index} was stopped {run.stopped}"
+        yield f"run {index} was stopped {visible(run.stopped)}"
     is_agreed = all((each.outcome, each.task_done) == (run.outcome, run.task_done) for each in run.opinions)
     for each in run.opinions if verbose or not is_agreed else ():
         said = f"{each.outcome}, task {'done' if each.task_done else 'not done'}"

@@ -1,0 +1,102 @@
+"""`skillscan diff`."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skillscan.cli.exits import Status
+from skillscan.cli.options import audit_options, output_option
+from skillscan.model.errors import UsageError
+from skillscan.model.options import Options
+
+if TYPE_CHECKING:
+    from skillscan.model.report import Report
+
+_KINDS = ("finding", "host", "secret", "capability", "none")
+
+
+def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    kinds = [click.Choice(_KINDS).convert(each.strip(), parameter, context) for each in ",".join(given).split(",")]
+    if "none" in kinds and len(set(kinds)) > 1:
+        raise click.BadParameter("none cannot be joined with other kinds")
+    return kinds
+
+
+@click.command(short_help="Show what a new version of a skill gained.")
+@click.argument("old")
+@click.argument("new")
+@audit_options
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", help="The report's format."
+)
+@output_option
+@click.option(
+    "--fail-on",
+    metavar="KIND,...",
+    multiple=True,
+    default=["finding,host,secret"],
+    callback=_kinds,
+    help=f"The gains that give exit status 1: {', '.join(_KINDS)}.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Show long lists in full.")
+def diff(
+    old: str,
+    new: str,
+    folders: tuple[Path, ...],
+    form: str,
+    output: Path | None,
+    fail_on: list[str],
+    verbose: bool,
+    **options: Any,  # named as the fields of Options
+) -> None:
+    """Show the findings, hosts, secrets and capabilities that NEW has and OLD had not, and the files that changed.
+
+    Each is a target of `audit`, or a saved report: a .json file, or - for standard input.
+
+    \b
+    Exit status:
+      0  complete, and nothing of --fail-on was gained
+      1  NEW gained something of --fail-on
+      2  a wrong call, or nothing to audit
+      3  no such gain, but an audit is incomplete or skillscan failed
+    """
+    from skillscan.cli.output import destination, style_for, write
+    from skillscan.reports.diff import formats
+    from skillscan.reports.diff.compare import compare
+    from skillscan.reports.diff.model import Kind
+    from skillscan.reports.saved import load_report
+
+    if old == new == "-":
+        raise UsageError("only one of OLD and NEW can be standard input")
+    kinds = [Kind(each) for each in fail_on if each != "none"]
+    saved = {each: load_report(Path(each)) for each in (old, new) if _is_saved(each)}  # before a long audit
+    with destination(output) as stream:
+        before, after = (saved.get(each) or _audit(each, Options(rules=folders, **options)) for each in (old, new))
+        result = compare(before.skills, after.skills)
+        if before.scanner != after.scanner:
+            click.echo("skillscan: the audits differ in release, rules or policy, which may show as changes", err=True)
+        if form == "text":
+            write(stream, formats.as_text(result, kinds, style_for(stream, verbose)))
+        else:
+            write(stream, formats.as_json(result) if form == "json" else formats.as_markdown(result, kinds))
+    sys.exit(Status.FINDINGS if set(result.gained) & set(kinds) else Status.INCOMPLETE if result.incomplete else 0)
+
+
+def _is_saved(target: str) -> bool:
+    """By name and not by content, so that a report which was cut short is an error. A manifest stands for its plugin."""
+    if target == "-" or target.startswith(("/dev/fd/", "/dev/stdin")):
+        return True
+    is_manifest = f".{Path(target).name}".endswith(".plugin.json")
+    return target.lower().endswith(".json") and "://" not in target and not is_manifest and not Path(target).is_dir()
+
+
+def _audit(target: str, options: Options) -> "Report":
+    from skillscan.audit import audit_each
+    from skillscan.cli.progress import with_progress
+    from skillscan.model.report import Report
+
+    with audit_each([target], options) as audits, closing(with_progress(audits, audits.total)) as skills:
+        return Report(scanner=audits.scanner, skills=list(skills))

@@ -1,0 +1,102 @@
+"""A comparison as text, JSON or Markdown."""
+
+import json
+from collections.abc import Callable, Collection, Iterator
+
+from skillscan.reports import markdown, text_finding
+from skillscan.reports.comment import Block, bullets, code, fitted, folded, prose
+from skillscan.reports.diff.model import Change, Diff, FileChange, Kind, SkillDiff
+from skillscan.reports.style import Style, count
+from skillscan.reports.visible import visible
+
+Quote = Callable[[str], str]  # makes a skill's text safe for one format
+
+_MOST_LISTED = 20
+_SIGNS = {"new": "+", "wider": "+", "changed": "~", "renamed": "~", "gone": "-"}
+
+
+def as_json(diff: Diff) -> str:
+    return json.dumps(diff.model_dump(mode="json"), indent=2) + "\n"
+
+
+def as_text(diff: Diff, fail_on: Collection[Kind], style: Style) -> str:
+    lines = [line for skill in _worth_showing(diff, fail_on) for line in [*_skill_text(skill, fail_on, style), ""]]
+    outcome, summary = _summary(diff, fail_on)
+    lines.append(f"{style.paint('block' if outcome == 'fail' else outcome, outcome)}: {summary}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def as_markdown(diff: Diff, fail_on: Collection[Kind]) -> str:
+    outcome, summary = _summary(diff, fail_on)
+    blocks = [block for skill in _worth_showing(diff, fail_on) for block in _skill_blocks(skill, fail_on)]
+    closing = "<sub>This shows what changed. What both versions do is in the audit's report.</sub>"
+    return fitted(f"## skillscan diff: {outcome}\n\n{summary}", blocks, closing)
+
+
+def _skill_text(skill: SkillDiff, fail_on: Collection[Kind], style: Style) -> Iterator[str]:
+    yield style.paint("strong", _title(skill, visible))
+    yield from style.hang(f"  {'gap':<14}", "incomplete", style.few([visible(gap) for gap in skill.gaps], 5))
+    for kind, changes in skill.changes.items():
+        for status in ("new", "wider", "gone"):
+            texts = [_change(kind, each, visible, style) for each in changes if each.status == status]
+            role = "faint" if status == "gone" else "block" if kind in fail_on else "review"
+            yield from style.hang(f"  {_SIGNS[status]} {kind:<12}", role, style.few(texts, _MOST_LISTED))
+    for each in skill.findings:
+        role = "block" if each.status == "new" and Kind.FINDING in fail_on else "faint"
+        first, *rest = text_finding.in_brief(each.finding, style.narrowed(16))
+        yield style.paint(role, f"  {_SIGNS[each.status]} {'finding':<12}") + first
+        yield from (" " * 16 + line for line in rest)
+    files = [_file(each, visible) for each in skill.files]
+    yield from style.hang(f"  {'files':<14}", "strong", style.few(files, 10))
+
+
+def _skill_blocks(skill: SkillDiff, fail_on: Collection[Kind]) -> Iterator[Block]:
+    rank = 0 if skill.gaps or skill.gained & set(fail_on) else 1
+    yield Block(rank, f"### {_title(skill, code)}")
+    groups = [[f"**gap**: {prose(gap)}" for gap in skill.gaps]]
+    groups += [
+        [f"{_bold(each.status)} {kind}: {_change(kind, each, code, Style())}" for each in changes]
+        for kind, changes in skill.changes.items()
+    ]
+    groups.append([f"{_bold(each.status)} finding: {markdown.headline(each.finding)}" for each in skill.findings])
+    yield from (Block(rank, bullets(lines, _MOST_LISTED)) for lines in groups if lines)
+    if files := [_file(each, code) for each in skill.files]:
+        yield Block(2, folded(count(len(files), "file"), [bullets(files, 50)]))
+
+
+def _bold(status: str) -> str:
+    return f"**{status}**" if _SIGNS[status] == "+" else status
+
+
+def _worth_showing(diff: Diff, fail_on: Collection[Kind]) -> list[SkillDiff]:
+    shown = [each for each in diff.skills if each.gaps or _differs(each)]
+    return sorted(shown, key=lambda each: (each.gained.isdisjoint(fail_on), not each.gaps))
+
+
+def _differs(skill: SkillDiff) -> bool:
+    is_same_content = skill.old and skill.new and skill.old.digest == skill.new.digest
+    return not is_same_content or bool(skill.findings) or any(skill.changes.values())
+
+
+def _summary(diff: Diff, fail_on: Collection[Kind]) -> tuple[str, str]:
+    failing = [kind for kind in diff.gained if kind in fail_on]
+    outcome = "fail" if failing else "incomplete" if diff.incomplete else "pass"
+    gains = f"gained: {', '.join(diff.gained)}" if diff.gained else "nothing gained"
+    unsure = "; an audit is incomplete, so a gain may have been missed" if diff.incomplete else ""
+    return outcome, f"{sum(map(_differs, diff.skills))} of {count(len(diff.skills), 'skill')} changed; {gains}{unsure}"
+
+
+def _title(skill: SkillDiff, quote: Quote) -> str:
+    versions = " -> ".join(f"{quote(each.path)} ({each.verdict})" for each in (skill.old, skill.new) if each)
+    return versions if skill.old and skill.new else f"{'added' if skill.new else 'removed'}: {versions}"
+
+
+def _change(kind: Kind, change: Change, quote: Quote, style: Style) -> str:
+    details = ", ".join(style.few([quote(each) for each in change.details], 6))
+    is_wider = change.status == "wider"
+    link = (" now receives " if is_wider else " receives ") if kind is Kind.HOST else ": also " if is_wider else ": "
+    return quote(change.name) + (link + details if details else "")
+
+
+def _file(change: FileChange, quote: Quote) -> str:
+    return f"{change.status}: {f'{quote(change.old_path)} -> ' if change.old_path else ''}{quote(change.path)}"

@@ -1,0 +1,188 @@
+"""SARIF 2.1.0, within what GitHub's code scanning accepts. The whole catalogue is one run."""
+
+import gzip
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from skillscan.model.report import Effect, Evidence, Finding, Place, Scanner, Severity, SkillReport, Verdict
+from skillscan.reports import text_coverage, wording
+from skillscan.reports.sarif_places import Home
+from skillscan.reports.style import count, where
+from skillscan.reports.visible import visible
+
+Json = dict[str, Any]
+
+MOST_RESULTS = 25_000
+MOST_GZIPPED = 9_500_000  # the limit is 10 MB, and the uploader adds to the file
+_MOST_TAGS = 10
+_MOST_LOCATIONS = 100
+_MOST_FLOWS = 5
+_LONGEST_DESCRIPTION = 1024
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = {Effect.BLOCK: "error", Effect.REVIEW: "warning", Effect.NOTE: "note"}
+# GitHub reads over 9 as critical, from 7 as high, from 4 as medium, and the rest as low.
+_SCORES = dict(zip(Severity, ("9.5", "8.0", "5.5", "2.0", "0.1"), strict=True))
+_INCOMPLETE: Json = {
+    "id": "audit-incomplete",
+    "shortDescription": {"text": "The audit is incomplete"},
+    "fullDescription": {"text": "Part of the skill was not examined, so a lack of findings does not mean it is safe."},
+    "help": {"text": "Remove the cause and audit again. `skillscan doctor` checks the sandbox."},
+    "defaultConfiguration": {"level": "error"},
+}
+
+
+def render(scanner: Scanner, skills: Iterable[SkillReport]) -> Iterator[str]:
+    """It is written at the end, so that the limits cut off the mildest results."""
+    gaps: list[Json] = []
+    ranked: list[tuple[tuple[bool, int, int], Json]] = []
+    worst: dict[str, Finding] = {}
+    verdicts: list[Json] = []
+    for skill in skills:
+        home = Home.of(skill)
+        verdicts.append(_verdict(skill, home))
+        if skill.coverage.gaps or skill.verdict is Verdict.INCOMPLETE:
+            gaps.append(_gap(skill, home))
+        for finding in skill.findings:
+            ranked.append((wording.urgency(finding), _result(finding, skill, home)))
+            worst[finding.rule] = min(worst.get(finding.rule, finding), finding, key=wording.urgency)
+
+    results = gaps + [result for _, result in sorted(ranked, key=lambda each: each[0])]
+    rules = [_rule(worst[name]) for name in sorted(worst)] + ([_INCOMPLETE] if gaps else [])
+    kept = MOST_RESULTS
+    while True:
+        notices = [f"The audit of {count(len(gaps), 'skill')} is incomplete."] if gaps else []
+        if left_out := len(results[kept:]):
+            notices.append(f"Left out to fit GitHub's limits: {count(left_out, 'result')}. The JSON report has all.")
+        text = json.dumps(_log(scanner, rules, results[:kept], notices, verdicts[:MOST_RESULTS]), indent=2) + "\n"
+        if len(text) <= MOST_GZIPPED or kept <= 1 or len(gzip.compress(text.encode(), 6)) <= MOST_GZIPPED:
+            break
+        kept = min(kept, len(results)) * 2 // 3
+    yield text
+
+
+def _log(scanner: Scanner, rules: list[Json], results: list[Json], notices: list[str], verdicts: list[Json]) -> Json:
+    driver = {
+        "name": "skillscan",
+        "version": scanner.version,
+        "rules": rules,
+        "properties": scanner.model_dump(exclude={"version"}),
+    }
+    # GitHub discards the results of an unsuccessful execution, so gaps are results and warnings instead.
+    warnings = [{"level": "warning", "message": {"text": each}} for each in notices]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": warnings}],
+        "results": results,
+        "properties": {"skills": verdicts},
+    }
+    return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _verdict(skill: SkillReport, home: Home) -> Json:
+    about = {"name": visible(skill.name), "path": visible(str(home.folder)), "digest": visible(skill.digest)}
+    return about | {"verdict": skill.verdict, "coverage": text_coverage.extent(skill)}
+
+
+def _rule(finding: Finding) -> Json:
+    title = finding.title or finding.rule
+    description = finding.description or title
+    named = [f"{name}: {'; '.join(tags)}" for name, tags in wording.named_tags(finding.tags).items() if tags]
+    paragraphs = [_message(each, 2000)["text"] for each in (description, f"Fix: {finding.fix}", *named)]
+    tags = ["security", finding.dimension, *finding.tags.attack, *finding.tags.atlas, *finding.tags.owasp]
+    return {
+        "id": visible(finding.rule),
+        "shortDescription": _description(title),
+        "fullDescription": _description(description),
+        "help": {"text": "\n\n".join(paragraphs)},
+        "defaultConfiguration": {"level": _LEVELS[finding.effect]},
+        "properties": {
+            "security-severity": _SCORES[finding.severity],
+            "precision": finding.confidence,
+            "tags": list(dict.fromkeys(map(visible, tags)))[:_MOST_TAGS],
+        },
+    }
+
+
+def _result(finding: Finding, skill: SkillReport, home: Home) -> Json:
+    first, *others = finding.locations or [_front_page(skill)]
+    inner = f", at {where(first)}" if home.archive or first.within else ""
+    accepted = f"; {wording.acceptance(finding.suppressed)}" if finding.suppressed else ""
+    text = f'In "{visible(skill.name, 64)}"{inner}: {visible(finding.message)} ({finding.basis}{accepted})'
+    result: Json = {
+        "ruleId": visible(finding.rule),
+        "level": _LEVELS[finding.effect],
+        "message": _message(text, 2000),
+        "locations": [_location(first, home)],
+        "partialFingerprints": {
+            "primaryLocationLineHash": _hash(home, finding.fingerprint),
+            "skillscan/v1": finding.fingerprint,
+        },
+        "properties": finding.model_dump(mode="json", include={"severity", "confidence", "effect", "basis"}),
+        "suppressions": [],
+    }
+    if others:
+        related = enumerate(others[:_MOST_LOCATIONS], 1)
+        result["relatedLocations"] = [
+            {"id": n, **_location(each, home, f"also at {where(each)}")} for n, each in related
+        ]
+    if flows := [_code_flow(each, home) for each in finding.evidence if each.chain]:
+        result["codeFlows"] = flows[:_MOST_FLOWS]
+    if finding.suppressed:
+        why = visible(finding.suppressed.reason)
+        about = finding.suppressed.model_dump(mode="json", exclude={"reason"})
+        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": why, "properties": about}]
+    return result
+
+
+def _gap(skill: SkillReport, home: Home) -> Json:
+    gaps = skill.coverage.gaps
+    reasons = "; ".join(visible(each) for each in gaps[:5]) + (f"; and {len(gaps) - 5} more" if gaps[5:] else "")
+    return {
+        "ruleId": _INCOMPLETE["id"],
+        "level": "error",
+        "message": _message(f'The audit of "{visible(skill.name, 64)}" is incomplete: {reasons}', 2500),
+        "locations": [_location(_front_page(skill), home)],
+        "partialFingerprints": {"primaryLocationLineHash": _hash(home, _INCOMPLETE["id"])},
+        "suppressions": [],
+    }
+
+
+def _front_page(skill: SkillReport) -> Place:
+    """For what has no line of its own."""
+    files = [each.path for each in skill.coverage.files]
+    return Place(file="SKILL.md" if "SKILL.md" in files or not files else files[0], line=1)
+
+
+def _code_flow(evidence: Evidence, home: Home) -> Json:
+    steps = [{"location": _location(link.location or evidence.location, home, link.text)} for link in evidence.chain]
+    return {"message": _message(evidence.basis), "threadFlows": [{"locations": steps[:_MOST_LOCATIONS]}]}
+
+
+def _location(place: Place, home: Home, text: str = "") -> Json:
+    physical = {
+        "artifactLocation": {"uri": home.uri(place.file), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": 1 if home.archive else max(place.line, 1)},
+    }
+    return {"physicalLocation": physical, **({"message": _message(text)} if text.strip() else {})}
+
+
+def _hash(home: Home, fingerprint: str) -> str:
+    """Two skills of one archive share a URI, and may share a fingerprint."""
+    return hashlib.sha256(f"{home.folder}\0{fingerprint}".encode(errors="backslashreplace")).hexdigest()[:32]
+
+
+def _message(text: str, limit: int = 400) -> Json:
+    """In SARIF's plain text, `[text](target)` is a link and `{0}` a placeholder."""
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", visible(text.strip(), limit))
+    return {"text": escaped.replace("{", "{{").replace("}", "}}")}
+
+
+def _description(text: str) -> Json:
+    limit = _LONGEST_DESCRIPTION
+    while len((message := _message(" ".join(text.split()), limit))["text"]) > _LONGEST_DESCRIPTION:
+        limit -= 16
+    return message
