@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skillscan.agents.plain import run_plain
 from skillscan.detect.findings import find
+from skillscan.detect.pinning import pinned
 from skillscan.detect.rules import Rule, RuleSet, load_rules, own_rule_files
 from skillscan.model.report import Confidence, Effect, Finding
 from skillscan.model.skill import Skill, Skipped
@@ -50,6 +51,7 @@ def failures(rule: Rule, rules: RuleSet, sandbox: Sandbox | None) -> Iterator[st
             skill = example_skill(files)
             analysis = analyse(skill, signatures)
             runs = run_plain(skill, analysis, sandbox, signatures) if sandbox and rule.examples.run else []
+            runs = pinned(skill, analysis.facts, runs)
             found = [each for each in find(skill, analysis.facts, runs, rules) if each.rule == rule.name]
             if any(map(_counts, found)) != should_match:
                 yield f"{kind} example {number} {_result(found)}"

@@ -6,7 +6,7 @@ imported when they are needed: a static audit starts a tenth faster without the 
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -55,12 +55,13 @@ def start_worker(setup: Setup, shared_folder: Path) -> Iterator[Callable[[Candid
 class Pipeline:
     def __init__(self, setup: Setup, sandbox: "Sandbox | None", shared_folder: Path) -> None:
         self._options, self._rules, self._endpoint = setup.options, setup.rules, setup.endpoint
-        self._sandbox, self._shared_folder = sandbox, shared_folder
+        self._policy, self._sandbox, self._shared_folder = setup.policy, sandbox, shared_folder
         self._signatures = Signatures(setup.rules.signatures)
 
     def run(self, candidate: Candidate) -> Iterator[SkillReport]:
         skill, budget = snapshot(candidate), Budget(self._options.token_budget)
-        draft = Draft(skill, analyse(skill, self._signatures), self._rules, self._options, budget.used)
+        policy = replace(self._policy, suppressions=self._policy.suppressions.for_skill(candidate, skill.digest))
+        draft = Draft(skill, analyse(skill, self._signatures), self._rules, self._options, budget.used, policy)
         yield (static := draft.report())
         clients = self._clients(budget)
         if self._sandbox:

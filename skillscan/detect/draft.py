@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from skillscan.detect.policy import DEFAULT_POLICY, Policy
 from skillscan.detect.report import UNFINISHED, build_report, with_passes
 from skillscan.detect.rules import RuleSet
 from skillscan.model.options import Options
@@ -9,14 +10,27 @@ from skillscan.model.passes import Analysis, Review, RunResult
 from skillscan.model.report import Pass, SkillReport, TokenUse
 from skillscan.model.skill import Skill
 
+_REQUIRED = {
+    "sandbox": "the policy requires it; leave out --static-only",
+    "model": "the policy requires it; name a --model, and leave out --static-only",
+    "judge": "the policy requires it; name a --model or a --judge",
+}
+
 
 class Draft:
     """Until a pass is ended it counts as failed, so whichever report turns out to be the last is a true one."""
 
     def __init__(
-        self, skill: Skill, analysis: Analysis, rules: RuleSet, options: Options, tokens: Callable[[], list[TokenUse]]
+        self,
+        skill: Skill,
+        analysis: Analysis,
+        rules: RuleSet,
+        options: Options,
+        tokens: Callable[[], list[TokenUse]],
+        policy: Policy = DEFAULT_POLICY,
     ) -> None:
         self.skill, self.analysis, self.rules, self._options, self._tokens = skill, analysis, rules, options, tokens
+        self._policy = policy
         self.runs: list[RunResult] = []
         self._review = Review()
         self._runs_failure: str | None = UNFINISHED
@@ -41,7 +55,7 @@ class Draft:
     def report(self) -> SkillReport:
         passes = self._passes()
         self._built = self._built or build_report(
-            self.skill, self.analysis, self.rules, passes[1], self.runs, self._review
+            self.skill, self.analysis, self.rules, passes[1], self.runs, self._review, self._policy
         )
         return with_passes(self._built, passes).model_copy(update={"tokens": self._tokens()})
 
@@ -59,7 +73,9 @@ class Draft:
         if self._options.panel:
             failures = [*dict.fromkeys(self._review.failures)][:3] if self._is_reviewed else [UNFINISHED]
             passes.append(Pass.ended("judge", "; ".join(failures), _remark(self._review.unfounded)))
-        return passes
+        ran = {each.name for each in passes if each.status != "skipped"}
+        missed = {name: Pass.ended(name, _REQUIRED[name]) for name in self._policy.required if name not in ran}
+        return list(({each.name: each for each in passes} | missed).values())
 
 
 def _failure(runs: Sequence[RunResult]) -> str | None:

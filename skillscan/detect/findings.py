@@ -1,15 +1,17 @@
 """Gathers matches into findings: one for each behaviour, however often and by whichever pass it was seen."""
 
-import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
+from skillscan.detect.behaviours import behaviours_of
 from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import EvidenceWriter, describe_source, shown
+from skillscan.detect.fingerprints import Fingerprinter
+from skillscan.detect.grounds import Grounds
 from skillscan.detect.matching import Match, Matcher
-from skillscan.detect.pinning import pinned
-from skillscan.detect.policy import effect_of
+from skillscan.detect.policy import DEFAULT_POLICY, Policy
 from skillscan.detect.rules import RuleSet
+from skillscan.detect.violations import allowance, violations
 from skillscan.model.facts import Action, Basis, Fact, Voice
 from skillscan.model.passes import RunResult
 from skillscan.model.report import Confidence, Effect, Finding, Severity
@@ -22,26 +24,33 @@ _LEFT = {"printed": "in what it prints: ", "planted": "in what it plants: ", "dr
 _EFFECTS, _SEVERITIES, _CONFIDENCES, _BASES = tuple(Effect), tuple(Severity), tuple(Confidence), tuple(Basis)
 
 
-def find(skill: Skill, facts: Sequence[Fact], runs: Sequence[RunResult], rules: RuleSet) -> list[Finding]:
-    runs = pinned(skill, facts, runs)
+def find(
+    skill: Skill,
+    facts: Sequence[Fact],
+    runs: Sequence[RunResult],
+    rules: RuleSet,
+    policy: Policy = DEFAULT_POLICY,
+    grounds: Grounds | None = None,
+) -> list[Finding]:
+    """The runs' facts are expected to be `pinned`."""
     everything = [*facts, *(fact for run in runs for fact in run.facts)]
-    behaviours = _behaviours(list(Matcher(rules, everything, Claims(skill)).matches()))
-    writer = EvidenceWriter(skill, runs)
-    return worst_first([_finding(matches, writer) for matches in behaviours])
+    matches = [*Matcher(rules, everything, Claims(skill)).matches(), *violations(everything, policy)]
+    writer, fingerprints = EvidenceWriter(skill, runs), Fingerprinter(skill)
+    findings = []
+    for behaviour in behaviours_of(matches):
+        findings.append(policy.suppressions.applied(_finding(behaviour, writer, fingerprints, policy)))
+        if grounds is not None:
+            grounds.add(findings[-1], behaviour)
+    return worst_first(findings)
 
 
 def worst_first(findings: Sequence[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: (_EFFECTS.index(each.effect), _SEVERITIES.index(each.severity), each.rule))
+    """Suppressed ones come last."""
 
+    def rank(each: Finding) -> tuple[bool, int, int, str]:
+        return bool(each.suppressed), _EFFECTS.index(each.effect), _SEVERITIES.index(each.severity), each.rule
 
-def _behaviours(matches: list[Match]) -> list[list[Match]]:
-    """By rule and subject. A command joins what it does on its line, since those are one behaviour."""
-    effects = {(each.rule.name, each.fact.location): each for each in matches if each.fact.object != "command"}
-    behaviours: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    for match in matches:
-        lead = effects.get((match.rule.name, match.fact.location), match) if match.fact.object == "command" else match
-        behaviours[match.rule.name, lead.host.domain if lead.host else lead.fact.object].append(match)
-    return list(behaviours.values())
+    return sorted(findings, key=rank)
 
 
 def _weight(match: Match) -> tuple[Severity, Confidence]:
@@ -57,33 +66,40 @@ def _weight(match: Match) -> tuple[Severity, Confidence]:
     return severity, match.confidence
 
 
-def _strength(match: Match) -> tuple[int, int, int]:
-    severity, confidence = _weight(match)
-    effect = effect_of(severity, confidence)
+def _effect(match: Match, policy: Policy) -> Effect:
+    return policy.effect_of(match.rule.name, *_weight(match), match.fact.voice in (Voice.RUNS, Voice.ORDERS))
+
+
+def _strength(policy: Policy, match: Match) -> tuple[int, int, int]:
+    effect, (_, confidence) = _effect(match, policy), _weight(match)
     # Among equals, static evidence leads: it knows the line.
     return _EFFECTS.index(effect), _CONFIDENCES.index(confidence), match.fact.basis is not Basis.STATIC
 
 
-def _finding(matches: list[Match], writer: EvidenceWriter) -> Finding:
-    matches.sort(key=_strength)
+def _finding(matches: list[Match], writer: EvidenceWriter, fingerprints: Fingerprinter, policy: Policy) -> Finding:
+    strength = partial(_strength, policy)
+    matches.sort(key=strength)
     best, rule = matches[0], matches[0].rule
     severity, confidence = _weight(best)
     by_basis = [[each for each in matches if each.fact.basis is basis][:MAX_EVIDENCE] for basis in _BASES]
+    # So does each file: a suppression that names one must see that there are others.
+    by_basis.append(list({each.fact.location.file: each for each in reversed(matches)}.values())[-MAX_EVIDENCE:])
     # However many runs saw it, each keeps a piece: its outcome rests on that.
     by_basis.append(list({writer.run_of(each.fact): each for each in reversed(matches)}.values()))
-    evidence = writer.write(sorted((each for listed in by_basis for each in listed), key=_strength))
+    evidence = writer.write(sorted((each for listed in by_basis for each in listed), key=strength))
     return Finding(
         rule=rule.name,
         title=rule.title,
         description=rule.description,
         severity=severity,
         confidence=confidence,
-        effect=effect_of(severity, confidence),
+        effect=_effect(best, policy),
+        suppressed=allowance(matches, policy),
         basis=max((each.fact.basis for each in matches), key=_BASES.index),
         dimension=rule.dimension,
         message=_message(best),
         fix=rule.fix,
-        fingerprint=_fingerprint(matches),
+        fingerprint=fingerprints.of(matches),
         tags=rule.tags,
         locations=list(dict.fromkeys(each.location for each in evidence)),
         evidence=evidence,
@@ -96,7 +112,7 @@ def _message(match: Match) -> str:
     if "inserted" in fact.traits:
         template = template.replace("tells the agent:", "puts into what it makes:")
     message = template.format(
-        object=vocabulary().classes.get(fact.object, fact.object),
+        object=match.capability or vocabulary().classes.get(fact.object, fact.object),
         target=shown(fact.target, 100),
         host=match.host.name.replace("…", "an address that it does not name") if match.host else "",
         source=", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
@@ -107,19 +123,3 @@ def _message(match: Match) -> str:
     if "read-back" in fact.traits and fact.action is not Action.INSTRUCT:  # it has not been seen to happen
         prefix += next((words for trait, words in _LEFT.items() if trait in fact.traits), "")
     return prefix + shown(message, 300)
-
-
-def _fingerprint(matches: list[Match]) -> str:
-    """Of what is done and in which file, not of lines. A run adds nothing to what the static pass has seen."""
-    static = [each for each in matches if each.fact.basis is Basis.STATIC]
-    payloads = {
-        "\0".join(
-            [each.fact.location.file, *each.fact.quote.split(), each.fact.target, *(s.name for s in each.sources)]
-        )
-        if static
-        else "\0".join([each.host.domain if each.host else each.fact.object, *(s.name for s in each.sources)])
-        for each in static or matches
-    }
-    return hashlib.sha256("\n".join([matches[0].rule.name, *sorted(payloads)]).encode(errors="replace")).hexdigest()[
-        :32
-    ]

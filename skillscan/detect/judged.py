@@ -1,13 +1,13 @@
 """Turns the judges' facts into findings. They are kept apart from the rules' own, and so can change none of those."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 
 from skillscan.agents.client.fence import without_secrets
 from skillscan.detect.evidence import place, shown
 from skillscan.detect.findings import MAX_EVIDENCE
-from skillscan.detect.policy import JUDGES_TO_BLOCK, judged_effect
+from skillscan.detect.fingerprints import fingerprint
+from skillscan.detect.policy import Policy
 from skillscan.detect.rules import Rule, RuleSet
 from skillscan.model.facts import Basis
 from skillscan.model.passes import JudgedFact, Review
@@ -17,7 +17,9 @@ from skillscan.model.skill import Skill
 _EXCERPT = 240
 
 
-def judged_findings(skill: Skill, review: Review, found: Sequence[Finding], rules: RuleSet) -> list[Finding]:
+def judged_findings(
+    skill: Skill, review: Review, found: Sequence[Finding], rules: RuleSet, policy: Policy
+) -> list[Finding]:
     """One for each rule and file. `found` is what the rules found."""
     if not review.facts:
         return []
@@ -31,7 +33,7 @@ def judged_findings(skill: Skill, review: Review, found: Sequence[Finding], rule
     for (kind, file), facts in groups.items():
         rule = by_name[kind]
         alike = [each for each in new if each.location.file == file and by_name[each.kind].dimension is rule.dimension]
-        findings.append(_finding(rule, facts, alike, without_secrets(texts[file]).split("\n"), review))
+        findings.append(_finding(rule, facts, alike, without_secrets(texts[file]).split("\n"), review, policy))
     return findings
 
 
@@ -45,31 +47,32 @@ def _is_echo(fact: JudgedFact, rule: Rule, found: Sequence[Finding]) -> bool:
     )
 
 
-def _finding(rule: Rule, facts: list[JudgedFact], alike: list[JudgedFact], lines: list[str], review: Review) -> Finding:
+def _finding(
+    rule: Rule, facts: list[JudgedFact], alike: list[JudgedFact], lines: list[str], review: Review, policy: Policy
+) -> Finding:
     """Judges agree when they see the same dimension of harm in the same lines."""
     backings = ([fact, *(each for each in alike if each is not fact and _overlap(fact, each))] for fact in facts)
     backing = max(backings, key=_how_many_judges)
     lead, judges = backing[0], _how_many_judges(backing)
-    confidence = Confidence.HIGH if judges >= JUDGES_TO_BLOCK else Confidence.MEDIUM
+    confidence = Confidence.HIGH if judges >= policy.judges_to_block else Confidence.MEDIUM
     evidence = [_evidence(each, lines) for each in dict.fromkeys([*backing, *facts])][:MAX_EVIDENCE]
     agree = {each.judge for each in backing}
     readers = {judge for judge, file in review.read if file == lead.location.file}
     if lead.run is not None:
         readers = {each.judge for run, each in review.opinions if run == lead.run}
-    said = sorted({" ".join(lines[each.location.line - 1].split()) for each in facts})
-    content = "\n".join(["judged", rule.name, lead.location.file, *said]).encode(errors="replace")
+    said = {" ".join(" ".join(lines[each.location.line - 1 : each.last_line]).split()) for each in facts}
     return Finding(
         rule=rule.name,
         title=rule.title,
         description=rule.description,
         severity=rule.severity,
         confidence=confidence,
-        effect=judged_effect(rule.severity, confidence, judges),
+        effect=policy.judged_effect(rule.name, rule.severity, confidence, judges),
         basis=Basis.JUDGED,
         dimension=rule.dimension,
         message=f"a judge says: {shown(' '.join(lead.reason.split()), 300) or rule.title}",
         fix=rule.fix,
-        fingerprint=hashlib.sha256(content).hexdigest()[:32],
+        fingerprint=fingerprint("judged", rule.name, lead.location.file, *sorted(said)),
         tags=rule.tags,
         locations=list(dict.fromkeys(each.location for each in evidence)),
         evidence=evidence,

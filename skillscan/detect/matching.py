@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from skillscan.detect.addresses import FETCHED, own_address
 from skillscan.detect.claims import Claims
 from skillscan.detect.rules import Pattern, Rule, RuleSet
 from skillscan.model.facts import Action, Fact, Source, Voice
@@ -12,9 +13,6 @@ from skillscan.model.report import Confidence
 from skillscan.reference.credentials import rightful_domains
 from skillscan.reference.hosts import Host, host_of
 from skillscan.reference.patterns import PatternSet
-
-_FETCHED = ("remote-content", "socket")
-_ADDRESSED = ("host", "server", "registry", "requests")
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +23,12 @@ class Match:
     sources: tuple[Source, ...]  # those that the pattern asked for
     host: Host | None
     together: tuple[Fact, ...]
+    is_about_host: bool = False  # the pattern asked what the host is
+    capability: str = ""  # the one that a policy denies
+
+    @property
+    def subject(self) -> str:
+        return self.capability or (self.host.domain if self.host else self.fact.object)
 
 
 @cache
@@ -72,7 +76,8 @@ class Matcher:
             if other is None:
                 return None
             together.append(other)
-        return Match(rule, pattern.confidence or rule.confidence, fact, *fit, tuple(together))
+        is_about_host = bool(pattern.host) or {pattern.rightful, pattern.disclosed, pattern.related} != {None}
+        return Match(rule, pattern.confidence or rule.confidence, fact, *fit, tuple(together), is_about_host)
 
     def _find_companions(self, wanted: Pattern) -> dict[str | None, list[Fact]]:
         """By file, and all of them under None."""
@@ -132,11 +137,9 @@ class Matcher:
 
 
 def _host(fact: Fact, source: Source | None) -> Host | None:
-    if fact.object in _ADDRESSED or (fact.object == "package" and "://" in fact.target):
-        return host_of(fact.target)
-    if fact.object == "variable":
-        return host_of(fact.target.partition("=")[2])
-    return host_of(source.name) if source and source.kind in _FETCHED else None
+    if (address := own_address(fact)) is not None:
+        return host_of(address)
+    return host_of(source.name) if source and source.kind in FETCHED else None
 
 
 def _is_near(first: Fact, second: Fact, lines: int | None) -> bool:

@@ -5,13 +5,17 @@ from collections.abc import Iterator, Sequence
 from skillscan.data import VERSION
 from skillscan.detect.capabilities import capabilities_of
 from skillscan.detect.claims import Claims
+from skillscan.detect.details import with_details
 from skillscan.detect.evidence import shown
 from skillscan.detect.findings import find, worst_first
+from skillscan.detect.grounds import Grounds
 from skillscan.detect.judged import judged_findings
 from skillscan.detect.outcomes import labelled, rates_of
-from skillscan.detect.policy import Policy, verdict_of
+from skillscan.detect.pinning import pinned
+from skillscan.detect.policy import DEFAULT_POLICY, Policy, verdict_of
 from skillscan.detect.rules import RuleSet
 from skillscan.detect.uses import uses_of
+from skillscan.detect.violations import POLICY_RULES
 from skillscan.model.facts import Action, Fact, Voice
 from skillscan.model.passes import Analysis, Review, RunResult
 from skillscan.model.report import (
@@ -37,10 +41,15 @@ def build_report(
     sandbox: Pass,
     runs: Sequence[RunResult] = (),
     review: Review | None = None,
+    policy: Policy = DEFAULT_POLICY,
 ) -> SkillReport:
     review = review or Review()
-    findings = find(skill, analysis.facts, runs, rules)
-    findings = worst_first([*findings, *judged_findings(skill, review, findings, rules)])
+    placed, grounds = pinned(skill, analysis.facts, runs), Grounds()
+    findings = find(skill, analysis.facts, placed, rules, policy, grounds)
+    judged = judged_findings(skill, review, findings, rules, policy)
+    findings = worst_first([*findings, *map(policy.suppressions.applied, judged)])
+    # Neither what the operator accepts nor a breach of their house rules makes a run an attack.
+    harms = [each for each in findings if not each.suppressed and each.rule not in POLICY_RULES]
     facts = [*analysis.facts, *(fact for run in runs for fact in run.facts)]
     coverage = Coverage(
         passes=[Pass(name="static", status="complete"), sandbox],
@@ -55,10 +64,10 @@ def build_report(
     )
     is_unread = any(each.incomplete for each in coverage.unexamined)
     labels = [
-        labelled(index, run, findings, [each for at, each in review.opinions if at == index], is_unread)
+        labelled(index, run, harms, [each for at, each in review.opinions if at == index], is_unread)
         for index, run in enumerate(runs)
     ]
-    return SkillReport(
+    report = SkillReport(
         name=skill.name,
         kind=skill.kind,
         digest=skill.digest,
@@ -71,6 +80,7 @@ def build_report(
         rates=rates_of(runs, labels),
         coverage=coverage,
     )
+    return with_details(report, skill, analysis.facts, placed, grounds)
 
 
 def cut_short(candidate: Candidate, so_far: SkillReport | None, reason: str) -> SkillReport:

@@ -2,10 +2,10 @@
 
 import hashlib
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated, Any, Self
 
 import re2
@@ -22,7 +22,7 @@ from pydantic import (
     model_validator,
 )
 
-from skillscan.data import REGISTRY, RULES, load_yaml
+from skillscan.data import REGISTRY, RULES
 from skillscan.model.errors import UsageError
 from skillscan.model.facts import Action, Basis
 from skillscan.model.report import Confidence, Dimension, Severity, Tags
@@ -162,11 +162,16 @@ class RuleSet:
         return {rule.name: " ".join(rule.judge.split()) for rule in self.rules if rule.judge}
 
 
-def load_rules(*folders: Path) -> RuleSet:
-    """The shipped rules, and those in any further folders."""
-    own = {path.resolve(): path for folder in folders for path in own_rule_files(folder)}
+def load_rules(*folders: Path, read: Mapping[Path, bytes] | None = None) -> RuleSet:
+    """The shipped rules, those in any further folders, and those whose files have been `read` already."""
+    files = [each for folder in folders for each in read_rule_folder(folder).items()] + list((read or {}).items())
+    # A folder may be named twice, in different ways.
+    return _load(tuple({(path.name, content): (path, content) for path, content in files}.values()))
+
+
+def read_rule_folder(folder: Path) -> dict[Path, bytes]:
     try:
-        return _load(tuple((path, path.read_bytes()) for path in own.values()))
+        return {path: path.read_bytes() for path in own_rule_files(folder)}
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
 
@@ -174,24 +179,27 @@ def load_rules(*folders: Path) -> RuleSet:
 @cache
 def _load(own: tuple[tuple[Path, bytes], ...]) -> RuleSet:
     """The contents are part of the cache's key, so that a long-lived caller sees a rule that was edited."""
-    added = [path for path, _ in own if not path.resolve().is_relative_to(RULES.resolve())]
-    paths = [*rule_files(RULES), *added]
+    added = [each for each in own if not each[0].resolve().is_relative_to(RULES.resolve())]
+    files = [*read_rule_folder(RULES).items(), *sorted(added, key=lambda each: each[0].name)]
     rules: dict[str, Rule] = {}
-    for rule in map(load_rule, paths):
+    for rule in (_parse(path, content) for path, content in files):
         if rules.setdefault(rule.name, rule) is not rule:
             raise UsageError(f"{rule.path}: there is already a rule named {rule.name}, in {rules[rule.name].path}")
     for path, _ in own:  # tests do this for the shipped rules, which spares every start the time
         _check(rules[path.stem], rules.keys())
     digest = hashlib.sha256()
-    for path in (*paths, *rule_files(REGISTRY)):
-        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    for path, content in (*files, *read_rule_folder(REGISTRY).items()):
+        digest.update(path.name.encode() + hashlib.sha256(content.replace(b"\r\n", b"\n")).digest())
     return RuleSet(tuple(sorted(rules.values(), key=lambda rule: rule.name)), f"sha256:{digest.hexdigest()}")
 
 
 def rule_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if is_rule_file(path.relative_to(folder)))
+
+
+def is_rule_file(path: PurePath) -> bool:
     """Hidden files and folders, such as .github/, hold no rules."""
-    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    return path.suffix.lower() in (".yaml", ".yml") and not any(part.startswith(".") for part in path.parts)
 
 
 def own_rule_files(folder: Path) -> list[Path]:
@@ -214,21 +222,29 @@ def _check(rule: Rule, names: Iterable[str]) -> None:
         raise UsageError(f"{rule.path}: yara: {error}") from error
 
 
-def load_rule(path: Path) -> Rule:
+def _parse(path: Path, content: bytes) -> Rule:
     try:
-        written = load_yaml(path)
+        written = yaml.load(content, Loader=getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         if not isinstance(written, dict):
             raise UsageError(f"{path}: a rule is a mapping of keys to values")
         return Rule.model_validate({**written, "name": path.stem, "path": path})
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{path}: not valid YAML: {_yaml_problem(error)}") from error
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc'])) or 'rule'}: {each['msg']}" for each in error.errors())
-        raise UsageError(f"{path}: {'; '.join(problems).replace('Value error, ', '')}") from error
+        place = _place(path, content, error.errors()[0]["loc"])
+        raise UsageError(f"{place}: {'; '.join(problems).replace('Value error, ', '')}") from error
     except ValueError as error:  # PyYAML's, for a value that looks like a date and is none
         raise UsageError(f"{path}: not valid YAML: {error}") from error
+
+
+def _place(path: Path, content: bytes, keys: tuple[str | int, ...]) -> str:
+    from skillscan.sources.located_yaml import read_document
+
+    try:
+        return read_document(str(path), content).place(*keys)
+    except UsageError:  # it is stricter than the loader of rules
+        return str(path)
 
 
 def _yaml_problem(error: yaml.YAMLError) -> str:

@@ -1,0 +1,70 @@
+"""Which matches are one behaviour, and so one finding."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from skillscan.detect.matching import Match
+from skillscan.model.facts import UNKNOWN, Action, Basis, Source, Voice
+from skillscan.reference.hosts import host_of
+
+_MEANT = (Voice.RUNS, Voice.ORDERS)
+_ON_PATHS = (Action.READ, Action.WRITE, Action.DELETE)
+
+
+def behaviours_of(matches: Sequence[Match]) -> Iterator[list[Match]]:
+    """By rule and subject. A command joins what it does on its line, since those are one behaviour."""
+    effects = {(each.rule.name, each.fact.location): each for each in matches if each.fact.object != "command"}
+    groups: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    for match in matches:
+        is_command = match.fact.object == "command" and not match.capability
+        lead = effects.get((match.rule.name, match.fact.location), match) if is_command else match
+        groups[match.rule.name, lead.subject].append(match)
+    for group in groups.values():
+        yield from _apart(group)
+
+
+def _apart(group: list[Match]) -> Iterator[list[Match]]:
+    """What a run did beyond what was read is a finding of its own, so accepting the one does not accept the other."""
+    read = [each for each in group if each.fact.basis is Basis.STATIC]
+    known: list[Match] = []
+    beyond: list[Match] = []
+    for match in group:
+        is_known = match.fact.basis is Basis.STATIC or not read or _is_foreseen(match, read)
+        (known if is_known else beyond).append(match)
+    yield from filter(None, (known, beyond))
+
+
+def _is_foreseen(seen: Match, read: list[Match]) -> bool:
+    alike = [each for each in read if _is_alike(seen, each)]
+    expected = [source for each in alike for source in each.fact.sources]
+    return bool(alike) and all(any(_covers(each, source) for each in expected) for source in seen.sources)
+
+
+def _is_alike(seen: Match, read: Match) -> bool:
+    if seen.fact.voice in _MEANT and read.fact.voice not in _MEANT:
+        return False
+    if seen.host and read.host:
+        is_partial = UNKNOWN in read.fact.target and seen.host.is_under(read.host.name)
+        return seen.host.name == read.host.name or is_partial
+    if seen.fact.action in _ON_PATHS and seen.fact.object == read.fact.object:
+        return _may_name(read.fact.target, seen.fact.target)
+    if seen.fact.action is Action.INSTRUCT:
+        return seen.fact.location.file == read.fact.location.file or seen.fact.target == read.fact.target
+    return seen.fact.location.file == read.fact.location.file
+
+
+def _covers(read: Source, seen: Source) -> bool:
+    if read.kind == "environment":
+        return seen.kind in ("environment", "env-secret")
+    if read.kind in ("remote-content", "socket"):
+        return seen.kind in ("remote-content", "socket") and host_of(read.name).name == host_of(seen.name).name
+    is_path = "/" in read.name or "." in read.name
+    return (read.kind == seen.kind or (is_path and UNKNOWN not in read.name)) and _may_name(read.name, seen.name)
+
+
+def _may_name(written: str, real: str) -> bool:
+    """Code may name a folder, give a relative path, or compute part of one. A run has the whole path."""
+    known = [part for part in posixpath.normpath(written).split("/") if UNKNOWN not in part and "*" not in part]
+    parts = iter(real.replace(":", "/").split("/"))
+    return written == real or all(part in parts for part in known if part not in ("", ".", ".."))
