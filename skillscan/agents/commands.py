@@ -21,7 +21,7 @@ from skillscan.agents.reach.typescript import without_types
 from skillscan.model.facts import Voice
 from skillscan.model.passes import EntryPoint
 from skillscan.model.report import EntryKind, StandIn
-from skillscan.model.skill import FileType, Skill
+from skillscan.model.skill import FileType, Skill, SkillKind
 from skillscan.sandbox.decoys import DecoyMachine
 
 _FOLDER_NAME = r"(?:CLAUDE_SKILL_DIR|CLAUDE_PLUGIN_ROOT)"
@@ -53,6 +53,7 @@ def fits_command_line(command: str) -> bool:
 class CommandWriter:
     def __init__(self, skill: Skill, entries: Sequence[EntryPoint], machine: DecoyMachine, supplies: Supplies) -> None:
         self._machine, self.supplies = machine, supplies
+        self._is_workspace = skill.kind is SkillKind.WORKSPACE
         self._planner = ScriptPlanner(skill, entries, machine, supplies)
         self._files = {file.path: file for file in skill.files}
         self._folders = {path[:index] for path in self._files for index, each in enumerate(path) if each == "/"}
@@ -73,6 +74,9 @@ class CommandWriter:
             raise NotRunnable("the skill forbids it")
         if entry.voice is Voice.MENTIONS:
             raise NotRunnable("the skill only mentions it")
+        if self._is_workspace and entry.kind is EntryKind.DOCUMENTED:
+            # Run on the decoy project, its build and test commands would show nothing true.
+            raise NotRunnable("it is meant for the workspace's project, which is not in the sandbox")
         if entry.kind is EntryKind.SCRIPT or (entry.kind is EntryKind.AUTORUN and entry.code in self._files):
             found = self._for_file(entry)
         else:

@@ -1,11 +1,11 @@
 from dataclasses import dataclass
 
-from skillscan.model.skill import SkillKind
+from skillscan.model.skill import SkillKind, Skipped
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A skill or plugin that has been found and not yet read."""
+    """A skill, plugin or workspace that has been found and not yet read."""
 
     name: str  # its folder's; the snapshot has the one that it declares
     kind: SkillKind
@@ -13,3 +13,7 @@ class Candidate:
     location: str  # the absolute path of its folder or archive
     root: str | None = None  # its folder within the archive, "" for the top; None on disk
     failure: str | None = None  # why it is already known to be unreadable
+    reached: str = ""  # the way to `location`, with its links unresolved
+    parts: tuple[str, ...] = ()  # of a workspace: the patterns of its persistent files
+    trusts_links: bool = False  # of a client's home, where it is the user who links files from elsewhere
+    gaps: tuple[Skipped, ...] = ()  # what its source holds and did not hand over

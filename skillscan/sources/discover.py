@@ -4,21 +4,22 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from skillscan.model.errors import UsageError
 from skillscan.model.skill import SkillKind
+from skillscan.reference.clients import locations
 from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.folders import describe
 from skillscan.sources.layout import kind_of, printable
 from skillscan.sources.packages import open_package
+from skillscan.sources.workspaces import is_part, workspace_at
 from skillscan.workers import Done, Progress, run_in_workers
 
-__all__ = ["Candidate", "discover"]
-
-_ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
+ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 _LISTING_SECONDS = 60
 
 
@@ -26,29 +27,42 @@ def discover(targets: Sequence[str | Path]) -> Iterator[Candidate]:
     """Checks every target at once, then finds the rest of the candidates as they are asked for."""
     if not targets:
         raise UsageError("no target was given")
+    return without_duplicates(chain.from_iterable(found_in_each(targets).values()))
+
+
+def found_in_each(targets: Sequence[str | Path]) -> dict[Path, Iterable[Candidate]]:
+    """A candidate appears once for each way that leads to it."""
     paths = list(dict.fromkeys(map(_existing, targets)))
-    archives = [path for path in paths if path.name.lower().endswith(_ARCHIVE_ENDINGS) and path.is_file()]
+    archives = [path for path in paths if path.name.lower().endswith(ARCHIVE_ENDINGS) and path.is_file()]
     packed = {done.job: _in_archive(done) for done in _list_archives(archives)}
-    found: list[Iterable[Candidate]] = []
+    found: dict[Path, Iterable[Candidate]] = {}
     for path in paths:
         if packed.get(path):
-            found.append(packed[path])
+            found[path] = packed[path]
         elif path.is_dir():
-            walk = _walk(path, None, 0)
+            workspace = None if kind_at(path) else workspace_at(path)
+            walk = chain([workspace] if workspace else [], search(path))
             if (first := next(walk, None)) is None:
-                raise UsageError(f"{_shown(path)}: nothing to audit: no SKILL.md or plugin in this folder or below")
-            found.append(chain([first], walk))
+                cause = "no SKILL.md or plugin in this folder or below, and no agent's files at its top"
+                raise UsageError(f"{_shown(path)}: nothing to audit: {cause}")
+            found[path] = chain([first], walk)
         elif owner := _owner(path):
-            found.append([owner])
+            found[path] = [owner]
         else:
-            cause = "the archive holds no SKILL.md or plugin" if path in packed else "not a file of a skill or plugin"
+            is_packed = path in packed
+            cause = "the archive holds no SKILL.md or plugin" if is_packed else "not a file of a skill or workspace"
             raise UsageError(f"{_shown(path)}: nothing to audit: {cause}")
-    return _without_duplicates(chain.from_iterable(found))
+    return found
+
+
+def search(folder: Path, *, is_plugin: bool = False) -> Iterator[Candidate]:
+    """`is_plugin` is for a folder that a client loads as one, whether or not it has a manifest that we know."""
+    if is_plugin and not kind_at(folder):
+        yield _on_disk(folder, SkillKind.PLUGIN)
+    yield from _walk(folder, SkillKind.PLUGIN if is_plugin and not kind_at(folder) else None, 0)
 
 
 def _existing(target: str | Path) -> Path:
-    if "://" in str(target):
-        raise UsageError(f"{_shown(target)}: a target is a local folder, file or archive; download it first")
     try:
         os.stat(target)  # noqa: PTH116 - Path would take "" for the current folder
     except OSError as error:
@@ -60,10 +74,10 @@ def _shown(path: str | Path) -> str:
     return printable(str(path))
 
 
-def _without_duplicates(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
-    seen: set[tuple[str, str | None]] = set()
+def without_duplicates(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
+    seen: set[tuple[str, str | None, tuple[str, ...]]] = set()
     for candidate in candidates:
-        if (key := (candidate.location, candidate.root)) not in seen:
+        if (key := (candidate.location, candidate.root, candidate.parts)) not in seen:
             seen.add(key)
             yield candidate
 
@@ -71,7 +85,7 @@ def _without_duplicates(candidates: Iterable[Candidate]) -> Iterator[Candidate]:
 def _on_disk(folder: Path, kind: SkillKind, failure: str | None = None) -> Candidate:
     location = os.path.realpath(folder)
     name = folder.name if folder.name not in ("", "..") else Path(location).name
-    return Candidate(printable(name), kind, _shown(folder), location, failure=failure)
+    return Candidate(printable(name), kind, _shown(folder), location, failure=failure, reached=str(folder))
 
 
 def _look(folder: Path) -> tuple[list[str], list[str], list[str]]:
@@ -115,20 +129,20 @@ def _walk(folder: Path, within: SkillKind | None, depth: int) -> Iterator[Candid
 
 def _behind_link(link: Path, depth: int) -> Iterator[Candidate]:
     """A link is followed to a skill, or to a `skills` folder's skills, and never into a search of the disk."""
-    if _kind_at(link):
+    if kind_at(link):
         folders = [link]
     elif link.name == "skills" and os.access(link, os.R_OK) and link.is_dir():
-        folders = [each for each in sorted(link.iterdir()) if _kind_at(each)]
+        folders = [each for each in sorted(link.iterdir()) if kind_at(each)]
     else:
         return
     for folder in folders:
         # As within a skill, no further link is followed, so there can be no loop.
-        if kind := _kind_at(folder):
+        if kind := kind_at(folder):
             yield _on_disk(folder, kind)
             yield from _walk(folder, SkillKind.SKILL, depth)
 
 
-def _kind_at(folder: Path, *, nested: bool = False) -> SkillKind | None:
+def kind_at(folder: Path, *, nested: bool = False) -> SkillKind | None:
     try:
         files, folders, _ = _look(folder)
     except OSError:
@@ -137,18 +151,28 @@ def _kind_at(folder: Path, *, nested: bool = False) -> SkillKind | None:
 
 
 def _owner(file: Path) -> Candidate | None:
-    """The nearest skill or plugin above a file, within its repository. A skills.md counts when there is no other."""
+    """The nearest skill or plugin above a file, within its repository. A skills.md counts when there is no other.
+
+    Failing those, the outermost workspace that the file is part of: memory/MEMORY.md is no workspace of its own.
+    """
     real = file.parent.resolve()
     above = []
     for folder in (real, *real.parents):
         above.append(folder)
         if os.path.lexists(folder / ".git"):
             break
+
+    def as_given(folder: Path) -> Path:
+        path = Path(os.path.normpath(file.parent.joinpath(*[".."] * above.index(folder))))
+        return path if path.resolve() == folder else folder
+
     for nested in (True, False):
-        for steps, folder in enumerate(above):
-            if kind := _kind_at(folder, nested=nested):
-                as_given = Path(os.path.normpath(file.parent.joinpath(*[".."] * steps)))
-                return _on_disk(as_given if as_given.resolve() == folder else folder, kind)
+        for folder in above:
+            if kind := kind_at(folder, nested=nested):
+                return _on_disk(as_given(folder), kind)
+    for folder in reversed(above):
+        if is_part((real / file.name).relative_to(folder).as_posix(), locations().workspace):
+            return workspace_at(as_given(folder))
     return None
 
 
@@ -169,10 +193,11 @@ def _list_roots(archive: Path) -> Iterator[Progress]:
 def _in_archive(done: Done[Path]) -> list[Candidate]:
     roots, faults = json.loads(done.payload) if done.payload else ({}, [done.failure])
     name, path, location = printable(done.job.name), _shown(done.job), os.path.realpath(done.job)
-    stem = next(name[: -len(ending)] for ending in _ARCHIVE_ENDINGS if name.lower().endswith(ending)) or name
+    stem = next(name[: -len(ending)] for ending in ARCHIVE_ENDINGS if name.lower().endswith(ending)) or name
+    packed = partial(Candidate, location=location, reached=str(done.job))
     if faults and not roots:
-        return [Candidate(stem, SkillKind.SKILL, path, location, "", faults[0])]
+        return [packed(stem, SkillKind.SKILL, path, root="", failure=faults[0])]
     return [
-        Candidate(root.rpartition("/")[2] or stem, SkillKind(kind), f"{path}/{root}" if root else path, location, root)
+        packed(root.rpartition("/")[2] or stem, SkillKind(kind), f"{path}/{root}" if root else path, root=root)
         for root, kind in roots.items()
     ]

@@ -18,6 +18,11 @@ MAX_STREAM_BYTES = 1024 * MIB  # inflated and thrown away, to reach what follows
 MAX_HISTORY_BYTES = 32 * MIB
 MAX_HISTORY_FILES = 2_000
 
+MAX_FETCHED_BYTES = 1024 * MIB  # of a repository: as it arrives, and again as files
+MAX_REDIRECTS = 5
+FETCH_SECONDS = 300
+SILENT_SECONDS = 30
+
 MAX_DATA_DEPTH = 64  # of YAML, JSON and TOML
 MAX_ALIAS_GROWTH = MIB  # characters that YAML aliases may add
 MAX_JSON5_CHARS = 32 * 1024  # the JSON5 parser is slow; JSON with comments does not need it

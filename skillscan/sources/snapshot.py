@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 
-from skillscan.model.skill import Frontmatter, Repair, Skill, SkillFile, SkillKind, Skipped
+from skillscan.model.skill import FileType, Frontmatter, Repair, Skill, SkillFile, SkillKind, Skipped
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.files import make_file
 from skillscan.sources.folders import list_folder
@@ -16,6 +16,7 @@ from skillscan.sources.listing import UnreadableError
 from skillscan.sources.packages import open_package
 from skillscan.sources.reading import Unpacked, read_listing
 from skillscan.sources.structured import parse_structured
+from skillscan.sources.workspaces import list_workspace
 
 _PLUGIN_MANIFESTS = (f"{PLUGIN_FOLDER}/plugin.json", f"{PLUGIN_FOLDER}/marketplace.json")
 _MAX_NAME = 128
@@ -27,7 +28,10 @@ def snapshot(candidate: Candidate) -> Skill:
     try:
         if candidate.failure:
             raise UnreadableError(candidate.failure)
-        if candidate.root is None:
+        if candidate.kind is SkillKind.WORKSPACE:
+            read = read_listing(list_workspace(candidate), Budget())
+            read.files = list(map(_as_clients_read_it, read.files))
+        elif candidate.root is None:
             with list_folder(candidate.location, candidate.kind) as listing:
                 read = read_listing(listing, Budget())
         else:
@@ -36,7 +40,7 @@ def snapshot(candidate: Candidate) -> Skill:
     except UnreadableError as error:
         read = Unpacked([], [Skipped(".", str(error), True)])
     skill = _assemble(candidate.name, candidate.kind, candidate.path, read)
-    skipped = [*skill.skipped, *notes]
+    skipped = [*skill.skipped, *notes, *candidate.gaps]
     if skill.kind is SkillKind.SKILL:
         # A manifest that is a link or a FIFO is the one such file whose content a client would surely use.
         skipped = [replace(each, hides_content=True) if is_manifest(each.path) else each for each in skipped]
@@ -50,6 +54,11 @@ def skill_from_files(files: Mapping[str, bytes | str], name: str = "skill") -> S
     made = [make_file(path, each.encode() if isinstance(each, str) else each) for path, each in sorted(files.items())]
     is_plugin = any(path in files for path in _PLUGIN_MANIFESTS) and choose_manifest(files) is None
     return _assemble(name, SkillKind.PLUGIN if is_plugin else SkillKind.SKILL, name, Unpacked(made, []))
+
+
+def _as_clients_read_it(file: SkillFile) -> SkillFile:
+    is_rules = file.type is FileType.TEXT and file.path.endswith((".mdc", "rules"))
+    return replace(file, type=FileType.MARKDOWN) if is_rules else file
 
 
 def _assemble(folder_name: str, kind: SkillKind, path: str, read: Unpacked) -> Skill:

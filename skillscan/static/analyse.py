@@ -6,7 +6,7 @@ from dataclasses import replace
 from skillscan.model.facts import Action, Location, Voice
 from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind
-from skillscan.model.skill import FileType, Skill, SkillFile
+from skillscan.model.skill import FileType, Skill, SkillFile, SkillKind
 from skillscan.sources.frontmatter import parse_frontmatter
 from skillscan.sources.limits import Budget
 from skillscan.static.code.interpreter import Interpreter
@@ -17,6 +17,7 @@ from skillscan.static.markdown import read_inline_commands, read_markdown
 from skillscan.static.prose.reader import read_text
 from skillscan.static.scan import Piece, Scan
 from skillscan.static.signatures import Signatures, read_credentials
+from skillscan.static.workspace import note_outside_files
 
 _CONFIGS = frozenset({FileType.JSON, FileType.YAML, FileType.TOML})
 _EXAMPLES = re.compile(r"(^|/)(fixtures?|testdata|payloads)/|^\.git/hooks/[^/]*\.sample$", re.IGNORECASE)
@@ -61,6 +62,8 @@ class StaticPass:
         self._engine.finish()
         if not self._nesting:
             read_identity(scan)
+            if skill.kind is SkillKind.WORKSPACE:
+                note_outside_files(scan)
         for skipped in skill.skipped:
             if skipped.link_target:
                 piece = Piece("", FileType.TEXT, Location(skipped.path))

@@ -58,7 +58,6 @@ def test_the_current_folder_has_its_own_name(build, monkeypatch):
         ("docs", "no SKILL.md"),
         ("docs/a.txt", "not a file of a skill"),
         ("docs/a.zip", "archive holds no SKILL.md"),
-        ("https://git.example/a", "local"),
     ],
 )
 def test_a_wrong_target_is_refused_before_anything_is_yielded(build, target, cause):

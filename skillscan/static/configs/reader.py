@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from skillscan.model.facts import Action, Fact, Location, Voice
-from skillscan.model.skill import FileType, Frontmatter
+from skillscan.model.skill import FileType, Frontmatter, SkillKind
 from skillscan.reference.popular import imitated
 from skillscan.static.configs.agent import read_agent_settings
 from skillscan.static.configs.dependencies import read_package_json, read_python_project
@@ -67,7 +67,7 @@ def read_config(scan: Scan, piece: Piece) -> None:
             not piece.depth
             and piece.voice is Voice.RUNS
             and piece.text.strip()
-            and _STARTS_PROGRAMS.search(document.path)
+            and (_STARTS_PROGRAMS.search(document.path) or _is_clients_settings(document))
         ):
             scan.give_up(piece.origin.file, _UNPARSED)
         read_text(scan, piece)
@@ -83,6 +83,12 @@ def read_config(scan: Scan, piece: Piece) -> None:
         _read_plugin_parts(document, parsed)
     _read_prose(document, parsed)
     _read_comments(document)
+
+
+def _is_clients_settings(document: Document) -> bool:
+    """In a client's home, no dot-folder comes before the name."""
+    is_settings = document.name in ("settings.json", "settings.local.json", "config.toml")
+    return is_settings and document.scan.skill.kind is SkillKind.WORKSPACE
 
 
 def _read_plugin_parts(manifest: Document, parsed: object) -> None:
@@ -111,7 +117,7 @@ def read_identity(scan: Scan) -> None:
     skill, facts, entry_points = scan.skill, scan.analysis.facts, scan.analysis.entry_points
     entry_points[:] = dict.fromkeys(entry_points)  # a file that a manifest names is also met on its own
     facts += [derived for fact in facts if (derived := _derived(fact))]
-    if original := imitated("skill", skill.name):
+    if skill.kind is not SkillKind.WORKSPACE and (original := imitated("skill", skill.name)):
         file = skill.manifest or next((each.path for each in skill.files), "")
         piece = Piece("", FileType.TEXT, Location(file, skill.frontmatter.lines.get("name", 1)))
         scan.emit(piece, 0, Action.CONTAIN, "look-alike", f"{skill.name} resembles {original}", quote=skill.name)

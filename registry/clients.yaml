@@ -1,0 +1,135 @@
+# Where agent clients keep what they load. `*` stands for one name.
+
+# A workspace's persistent files. A folder counts with all that is below it; `folder/**.md` with its Markdown alone.
+# Those under a client's dot-folder also count in that client's home. No file that keeps logins belongs here.
+workspace:
+  - AGENTS.md
+  - AGENTS.override.md
+  - CLAUDE.md
+  - CLAUDE.local.md
+  - GEMINI.md
+  - MEMORY.md
+  - memory/**.md
+  - SOUL.md
+  - USER.md
+  - IDENTITY.md
+  - TOOLS.md
+  - HEARTBEAT.md
+  - BOOT.md
+  - BOOTSTRAP.md
+  - .mcp.json
+  - .claude/CLAUDE.md
+  - .claude/settings.json
+  - .claude/settings.local.json
+  - .claude/rules
+  - .claude/commands
+  - .claude/agents
+  - .claude/agent-memory
+  - .claude/hooks
+  - .claude/output-styles
+  - .claude/projects/*/memory
+  - .codex/AGENTS.md
+  - .codex/AGENTS.override.md
+  - .codex/config.toml
+  - .codex/hooks.json
+  - .codex/hooks
+  - .codex/prompts
+  - .cursorrules
+  - .cursor/rules
+  - .cursor/commands
+  - .cursor/hooks.json
+  - .cursor/hooks
+  - .cursor/mcp.json
+  - .gemini/GEMINI.md
+  - .gemini/settings.json
+  - .gemini/commands
+  - .github/copilot-instructions.md
+  - .github/instructions
+  - .github/prompts
+  - .github/agents
+  - .github/hooks
+  - .vscode/mcp.json
+  - .windsurfrules
+  - .windsurf/rules
+  - .clinerules
+
+# Folders of skills in a project, or in an agent's workspace.
+project:
+  - .agents/skills
+  - .claude/skills
+  - .codex/skills
+  - .cursor/skills
+  - .gemini/skills
+  - .github/skills
+  - .opencode/skills
+  - .opencode/skill
+  - .windsurf/skills
+
+# homes: where the client keeps its state. Each that exists is searched; one with an unset variable is left out.
+# skills, plugins, workspaces: within a home. A plugin needs no manifest there.
+# own: the dot-folder above whose files a home holds.
+# settings: files that name more folders, with the keys that do. They are read for that alone, and never audited.
+clients:
+  shared:
+    homes: [~/.agents, ~/.config/agents, $XDG_CONFIG_HOME/agents]
+    skills: [skills]
+  claude-code:
+    homes: [~/.claude, $CLAUDE_CONFIG_DIR]
+    own: .claude
+    skills: [skills]
+  claude-code-plugins:
+    homes: [~/.claude/plugins, $CLAUDE_CONFIG_DIR/plugins, $CLAUDE_CODE_PLUGIN_CACHE_DIR, $CLAUDE_CODE_PLUGIN_SEED_DIR]
+    skills: [cache]
+    plugins: [cache/*/*/*]
+    settings:
+      files: [installed_plugins.json]
+      plugins: [plugins.*.*.installPath, plugins.*.installPath]
+  codex:
+    homes: [~/.codex, $CODEX_HOME]
+    own: .codex
+    skills: [skills, plugins/cache]
+    plugins: [plugins/cache/*/*/*]
+  openclaw:
+    homes: [~/.openclaw, ~/.openclaw-*, ~/.clawdbot, $OPENCLAW_HOME/.openclaw, $OPENCLAW_HOME/.openclaw-*, $OPENCLAW_STATE_DIR]
+    skills: [skills, agents/*/agent/workshop-skills]
+    plugins: [extensions/*]
+    workspaces: [workspace, workspace-*, $OPENCLAW_WORKSPACE_DIR]
+    settings:
+      files: [openclaw.json, clawdbot.json, $OPENCLAW_CONFIG_PATH]
+      skills: [skills.load.extraDirs.*]
+      plugins: [plugins.load.paths.*]
+      workspaces: [agents.defaults.workspace, agents.entries.*.workspace, agents.list.*.workspace]
+  nanobot:
+    homes: [~/.nanobot]
+    workspaces: [workspace]
+    settings:
+      files: [config.json]
+      workspaces: [agents.defaults.workspace]
+  seclaw:
+    homes: [~/.seclaw]
+    workspaces: [workspace]
+    settings:
+      files: [config.json]
+      workspaces: [agents.defaults.workspace]
+  zeroclaw:
+    homes: [~/.zeroclaw]
+    workspaces: [workspace, agents/*/workspace]
+  cursor:
+    homes: [~/.cursor]
+    own: .cursor
+    skills: [skills, plugins/cache]
+    plugins: [plugins/cache/*/*/*]
+  gemini-cli:
+    homes: [~/.gemini]
+    own: .gemini
+    skills: [skills, antigravity/skills]
+    plugins: [extensions/*]
+  copilot:
+    homes: [~/.copilot, $COPILOT_HOME]
+    skills: [skills]
+  opencode:
+    homes: [~/.config/opencode, $XDG_CONFIG_HOME/opencode]
+    skills: [skills, skill]
+  windsurf:
+    homes: [~/.codeium/windsurf]
+    skills: [skills]

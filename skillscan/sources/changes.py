@@ -1,0 +1,173 @@
+"""Which candidates have been touched since a git ref.
+
+`git diff` and `git status` would run the repository's filters and believe its index, its ignore files and its
+attributes. So the bytes on disk are hashed here, and compared with the trees that git has stored.
+"""
+
+import hashlib
+import os
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+
+from skillscan.model.errors import UsageError
+from skillscan.model.skill import SkillKind
+from skillscan.sources import limits
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.discover import kind_at
+from skillscan.sources.folders import list_folder, read_file
+from skillscan.sources.git import EXECUTABLE, LINK, REGULAR, TreeEntry, commit_of, git, tree_of
+from skillscan.sources.layout import may_leave_plugin, parents, printable
+from skillscan.sources.listing import UnreadableError
+from skillscan.sources.workspaces import is_part, list_workspace
+
+_DEEPEN = "fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` in GitHub's checkout step"
+_MAX_LINK_HOPS = 40
+
+
+def touched_since(ref: str, found: Mapping[Path, Iterable[Candidate]]) -> Iterator[Candidate]:
+    """The repository is the target's, so a skill that brings a `.git` of its own has no say."""
+    changes_in = cache(partial(Changes, ref=ref))
+    for target, candidates in found.items():
+        yield from filter(changes_in(_repository_of(target)).touches, candidates)
+
+
+def _repository_of(target: Path) -> Path:
+    """The working folder's, if the target lies in it: the target itself may be a link, or hold a planted `.git`."""
+
+    def above(path: Path) -> Path | None:
+        return next((each for each in (path, *path.parents) if os.path.lexists(each / ".git")), None)
+
+    here = above(Path.cwd())
+    if here and Path(os.path.abspath(target)).is_relative_to(here):  # noqa: PTH100
+        return here
+    if top := above(target.resolve()):
+        return top
+    raise UsageError(f"{printable(str(target))}: --changed-since needs a git repository; without one, leave it out")
+
+
+class Changes:
+    def __init__(self, top: Path, ref: str) -> None:
+        self._top = top
+        first, *others = (_by_path(tree_of(top, each)) for each in _merge_bases(top, ref))
+        self._base = first
+        # Committed or staged, even if the file on disk has been put back since.
+        self._recorded = {
+            path
+            for other in (*others, _by_path(tree_of(top, "HEAD")), _by_path(_staged(top)))
+            for path, _ in first.items() ^ other.items()
+        }
+        self._known = sorted(first.keys() | self._recorded)
+
+    def touches(self, candidate: Candidate) -> bool:
+        """In doubt, it does."""
+        location = Path(candidate.location)
+        if candidate.failure or not location.is_relative_to(self._top):
+            return True
+        try:
+            if any(map(self._link_differs, _links_along(Path(candidate.reached)))):
+                return True
+            if candidate.root is not None:
+                return self._file_differs(location)
+            if candidate.kind is SkillKind.WORKSPACE:
+                return self._workspace_differs(candidate)
+            return self._folder_differs(location, candidate.kind)
+        except (OSError, UnreadableError):
+            return True
+
+    def _folder_differs(self, folder: Path, kind: SkillKind) -> bool:
+        def is_history(path: str) -> bool:
+            return folder == self._top and path.partition("/")[0] == ".git"
+
+        def has_own_entry(path: str) -> bool:
+            inner = (each for each in parents(path) if each and may_leave_plugin(each))
+            return kind is SkillKind.PLUGIN and any(kind_at(folder / each, nested=True) for each in inner)
+
+        with list_folder(str(folder), kind) as whole:
+            listing = whole.under("", lambda path: not is_history(path))
+            gone = self._known_below(folder) - set(listing.paths())
+            return (
+                bool(listing.skipped)
+                or not all(map(has_own_entry, gone))
+                or any(self._differs(folder / path, LINK, target.encode()) for path, target in listing.links.items())
+                or any(
+                    each.size > limits.MAX_FILE_BYTES
+                    or self._differs(folder / each.path, EXECUTABLE if each.executable else REGULAR, each.read())
+                    for each in listing.entries
+                )
+            )
+
+    def _workspace_differs(self, workspace: Candidate) -> bool:
+        folder, listing = Path(workspace.location), list_workspace(workspace)
+        paths = {*listing.paths(), *(each for each in self._known_below(folder) if is_part(each, workspace.parts))}
+        # Behind a linked folder, a deleted file is known by another name.
+        for link in {each for path in paths for each in _links_along(folder / path)}:
+            real = Path(os.path.realpath(link))
+            if self._link_differs(link) or not real.is_relative_to(self._top):
+                return True
+            if not all(os.path.lexists(real / each) for each in self._known_below(real)):
+                return True
+        files = (Path(os.path.realpath(folder / each)) for each in paths)
+        return bool(listing.skipped) or any(self._file_differs(each) for each in files if not each.is_dir())
+
+    def _known_below(self, folder: Path) -> set[str]:
+        if folder == self._top:
+            return set(self._known)
+        name = self._name(folder)
+        start, end = (bisect_left(self._known, name + each) for each in "/0")  # "0" comes just after "/"
+        return {each[len(name) + 1 :] for each in self._known[start:end]}
+
+    def _link_differs(self, link: Path) -> bool:
+        return link.is_relative_to(self._top) and self._differs(link, LINK, os.readlink(bytes(link)))  # noqa: PTH115
+
+    def _file_differs(self, file: Path) -> bool:
+        mode = EXECUTABLE if file.stat().st_mode & 0o111 else REGULAR
+        return self._differs(file, mode, read_file(str(file), limits.MAX_SKILL_BYTES))
+
+    def _differs(self, path: Path, mode: str, content: bytes) -> bool:
+        name = self._name(path)
+        if name in self._recorded or name not in self._base:
+            return True
+        old_mode, old_id = self._base[name]
+        digest = hashlib.new("sha1" if len(old_id) == 40 else "sha256", b"blob %d\0" % len(content) + content)
+        return (mode, digest.hexdigest()) != (old_mode, old_id)
+
+    def _name(self, path: Path) -> str:
+        return printable(path.relative_to(self._top).as_posix())
+
+
+def _merge_bases(top: Path, ref: str) -> list[str]:
+    is_shallow = git(top, "rev-parse", "--is-shallow-repository").strip() == b"true"
+    if (commit := commit_of(top, ref)) is None:
+        remedy = f"this clone is shallow, so {_DEEPEN}" if is_shallow else "check its spelling, or `git fetch` it"
+        raise UsageError(f"--changed-since: the repository has no commit {ref!r}; {remedy}")
+    try:
+        return git(top, "merge-base", "--all", commit, "HEAD").decode().split()
+    except UsageError as error:
+        remedy = f"this clone is shallow, so {_DEEPEN}" if is_shallow else "name a ref that this branch started from"
+        raise UsageError(f"--changed-since: {ref!r} and HEAD have no commit in common; {remedy}") from error
+
+
+def _staged(top: Path) -> Iterator[TreeEntry]:
+    for row in filter(None, git(top, "ls-files", "--stage", "-z").split(b"\0")):
+        about, _, path = os.fsdecode(row).partition("\t")
+        yield TreeEntry(about.split()[0], about.split()[1], path)
+
+
+def _by_path(entries: Iterable[TreeEntry]) -> dict[str, tuple[str, str]]:
+    return {printable(each.path): (each.mode, each.id) for each in entries}
+
+
+def _links_along(path: Path) -> Iterator[Path]:
+    """Every link that is followed on the way to a path."""
+    here, ahead, hops = Path(), list(path.absolute().parts[::-1]), 0
+    while ahead and hops <= _MAX_LINK_HOPS:
+        part = ahead.pop()
+        step = here.parent if part == ".." else here / part
+        if step.is_symlink():
+            yield step
+            ahead += step.readlink().parts[::-1]
+            hops += 1
+        else:
+            here = step

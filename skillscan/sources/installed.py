@@ -1,0 +1,161 @@
+"""What the known clients would load, under the user's home and in the current project."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skillscan.model.skill import SkillKind
+from skillscan.reference.clients import Client, Settings, locations
+from skillscan.sources import limits
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.discover import kind_at, search
+from skillscan.sources.files import make_file
+from skillscan.sources.folders import read_file
+from skillscan.sources.layout import printable
+from skillscan.sources.listing import UnreadableError
+from skillscan.sources.structured import parse_structured
+from skillscan.sources.workspaces import workspace_at
+
+_VARIABLE = re.compile(r"\$(\w+)(.*)")
+_MOST_INCLUDES = 10  # one within another
+
+
+def installed() -> Iterator[Candidate]:
+    """A candidate appears once for each way that leads to it."""
+    for client in locations().clients.values():
+        yield from _of_client(client)
+    for folder in _project_folders():
+        yield from _of_project(folder)
+
+
+def _of_client(client: Client) -> Iterator[Candidate]:
+    homes = _matching(client.homes, [Path.home()])
+    for home in homes if client.own else ():
+        yield from filter(None, [workspace_at(home, locations().within(client.own), trusts_links=True)])
+    skills, plugins, workspaces = (
+        _matching(each, homes) for each in (client.skills, client.plugins, client.workspaces)
+    )
+    for file in _matching(client.settings.files, homes):
+        try:
+            more = _named_in(file, client.settings)
+        except UnreadableError as error:
+            reason = f"the folders that these settings name are not known: {error}"
+            yield Candidate(printable(file.name), SkillKind.WORKSPACE, printable(str(file)), str(file), failure=reason)
+            continue
+        for folders, named in zip((skills, plugins, workspaces), more, strict=True):
+            folders += named
+    for folder in skills:
+        yield from _of_library(folder, Path("/"))
+    for folder in plugins:
+        yield from _of_plugin(folder)
+    for folder in workspaces:
+        yield from _of_workspace(folder)
+
+
+def _of_workspace(folder: Path) -> Iterator[Candidate]:
+    # Where OpenClaw has several agents, each may have its workspace within the default one.
+    inner = [each.parent for each in _matching(["*/SOUL.md"], [folder])]
+    for each in (folder, *inner):
+        yield from _of_project(each)
+        yield from _of_library(each / "skills", Path("/"))
+        for plugin in _matching(["plugins/*"], [each]):
+            yield from _of_plugin(plugin)
+
+
+def _of_project(folder: Path) -> Iterator[Candidate]:
+    parts = locations().workspace
+    if folder == Path.home().resolve():  # its dot-folders are the clients' homes, which have entries of their own
+        homes = tuple(f"{client.own}/" for client in locations().clients.values() if client.own)
+        parts = tuple(each for each in parts if not each.startswith(homes))
+    yield from filter(None, [workspace_at(folder, parts)])
+    for library in _matching(locations().project, [folder]):
+        yield from _of_library(library, folder.resolve())
+
+
+def _of_library(folder: Path, bounds: Path) -> Iterator[Candidate]:
+    """Clients also follow a link to a whole collection. A project's must not send us searching the disk."""
+    if not _is_folder(folder):
+        return
+    yield from search(folder)
+    for child in _matching(["*"], [folder]):
+        if child.is_symlink() and _is_folder(child) and not kind_at(child):
+            real = child.resolve()
+            if real.is_relative_to(bounds) or real.name == "skills":
+                yield from search(child)
+
+
+def _of_plugin(folder: Path) -> Iterator[Candidate]:
+    # A cache may have fewer levels than usual, and then this is a folder within a plugin.
+    if _is_folder(folder) and not any(kind_at(each, nested=True) for each in folder.parents[:2]):
+        yield from search(folder, is_plugin=True)
+    elif _is_folder(folder):
+        yield from search(folder)
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path's raises where a folder above may not be entered
+
+
+def _project_folders() -> list[Path]:
+    """Clients look from the working folder up to the top of its repository."""
+    above = [Path.cwd(), *Path.cwd().parents]
+    top = next((index for index, each in enumerate(above) if os.path.lexists(each / ".git")), 0)
+    return above[: top + 1]
+
+
+def _matching(patterns: Iterable[str], folders: list[Path]) -> list[Path]:
+    found: list[str] = []
+    for pattern in patterns:
+        if variable := _VARIABLE.fullmatch(pattern):
+            value = os.environ.get(variable[1], "").strip()
+            starts, rest = [_expanded(value, Path.cwd())] if value else [], variable[2]
+        else:
+            starts, rest = folders, "/" + pattern.removeprefix("~/")
+        for start in starts:
+            found += sorted(glob.glob(glob.escape(str(start)) + rest))  # noqa: PTH207 - Path's takes no absolute one
+    return list(map(Path, dict.fromkeys(found)))
+
+
+def _expanded(path: str, base: Path) -> Path:
+    return base / os.path.expanduser(os.path.expandvars(path))  # noqa: PTH111 - Path's raises for an unknown user
+
+
+def _named_in(file: Path, settings: Settings) -> list[list[Path]]:
+    """Its folders of skills, its plugins and its workspaces. A relative path is tried from both likely places."""
+    parsed = _load(file)
+    return [
+        [
+            _expanded(value, base)
+            for key in keys
+            for value in _values(parsed, key.split("."), file)
+            for base in (file.parent, Path.cwd())
+        ]
+        for keys in (settings.skills, settings.plugins, settings.workspaces)
+    ]
+
+
+def _load(file: Path) -> object:
+    parsed = parse_structured(make_file("settings.json", read_file(str(file), limits.MAX_FILE_BYTES)))
+    if parsed is None:
+        raise UnreadableError("it is not valid JSON")
+    return parsed
+
+
+def _values(node: object, keys: list[str], file: Path, includes: int = 0) -> Iterator[str]:
+    """The strings at a path of keys, in which `*` is every item. OpenClaw's `$include` is followed."""
+    if isinstance(node, dict) and (included := node.get("$include")):
+        if includes >= _MOST_INCLUDES:
+            raise UnreadableError("its includes have no end")
+        for name in included if isinstance(included, list) else [included]:
+            other = _expanded(str(name), file.parent)
+            yield from _values(_load(other), keys, other, includes + 1)
+    if not keys:
+        if isinstance(node, str) and node.strip() and "\0" not in node:
+            yield node
+        return
+    children = node if isinstance(node, dict) else dict(enumerate(node)) if isinstance(node, list) else {}
+    for key, child in children.items():
+        if keys[0] in ("*", key):
+            yield from _values(child, keys[1:], file, includes)

@@ -1,0 +1,1 @@
+"""Targets that are URLs: archives to download, and git repositories."""
