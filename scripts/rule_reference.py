@@ -9,7 +9,7 @@ from skillscan.detect.policy import effect_of
 from skillscan.detect.rules import Rule, load_rules
 from skillscan.model.report import Confidence, Dimension
 from skillscan.reference.taxonomies import taxonomies
-from skillscan.reports.text_finding import named_tags
+from skillscan.reports.wording import named_tags
 
 PAGE = Path(__file__).parents[1] / "docs" / "rule-reference.md"
 INTRODUCTION = """\

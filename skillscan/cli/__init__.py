@@ -8,6 +8,7 @@ import click
 from skillscan.cli.attest import attest, verify
 from skillscan.cli.audit import audit
 from skillscan.cli.baseline import baseline
+from skillscan.cli.diff import diff
 from skillscan.cli.doctor import doctor
 from skillscan.cli.exits import GuardedGroup
 from skillscan.cli.harness import harness
@@ -18,7 +19,7 @@ from skillscan.cli.rules import rules
 
 @click.group(
     cls=GuardedGroup,
-    commands=[attest, audit, baseline, doctor, harness, install_policy, report, rules, verify],
+    commands=[attest, audit, baseline, diff, doctor, harness, install_policy, report, rules, verify],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")

@@ -95,7 +95,7 @@ def test(folder: Path, folders: tuple[Path, ...]) -> None:
 
 def _explained(rule: Rule, style: Style) -> Iterator[str]:
     from skillscan.reference.taxonomies import taxonomies
-    from skillscan.reports.text_finding import named_tags
+    from skillscan.reports.wording import named_tags
 
     yield from style.hang(f"{rule.name}: ", "strong", [rule.title])
     yield ""
