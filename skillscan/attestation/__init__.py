@@ -1,0 +1,1 @@
+"""Signed statements of an audit's result: in-toto in a DSSE envelope."""

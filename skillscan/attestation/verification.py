@@ -1,0 +1,64 @@
+"""Whether trusted statements vouch for a skill as it is now."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillscan.attestation.contents import Contents, read_contents
+from skillscan.attestation.statement import Predicate, Statement, parts_of
+from skillscan.model.report import Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Requirements:
+    verdicts: Collection[str] = (Verdict.PASS,)
+    passes: Collection[str] = ()  # that must have been completed
+    policy_digest: str | None = None  # None for any policy; empty for the default one
+
+
+@dataclass(frozen=True, slots=True)
+class Verification:
+    path: str
+    digest: str
+    predicate: Predicate | None  # the latest that is about this digest
+    refusals: list[str]  # none if it is verified
+
+
+def verify(target: Path, trusted: Sequence[Statement], required: Requirements) -> list[Verification]:
+    """One for the skill or plugin, and one for each within it. The target is verified only if all of them are."""
+    by_digest: defaultdict[str, list[Predicate]] = defaultdict(list)
+    for statement in trusted:
+        by_digest[statement.digest].append(statement.predicate)
+    held = read_contents(target)
+    digests = [(each.path, each.digest) for each in held]
+    results = []
+    for contents in held:
+        predicates = by_digest.get(contents.digest, [])
+        if not trusted:
+            refusals = ["no statement in the attestation is signed by that key; it is another's, or was altered"]
+        elif contents.uncovered:
+            refusals = [f"the digest does not cover all of it: {contents.uncovered}"]
+        elif not predicates:
+            refusals = ["no signed statement has this digest; the files are not those that were audited"]
+        else:  # every statement counts, so that an old `pass` does not outvote a new `block`
+            parts = parts_of(contents.kind, contents.path, digests)
+            refusals = [refusal for each in predicates for refusal in _refusals(each, contents, parts, required)]
+        latest = max(predicates, key=lambda each: each.signed_at, default=None)
+        results.append(Verification(contents.path, contents.digest, latest, list(dict.fromkeys(refusals))))
+    return results
+
+
+def _refusals(signed: Predicate, contents: Contents, parts: dict[str, str], required: Requirements) -> Iterator[str]:
+    if signed.kind is not contents.kind:
+        yield f"it was audited as a {signed.kind}, and is a {contents.kind}"
+    for folder in sorted(parts.keys() | signed.parts.keys()):
+        if parts.get(folder) != signed.parts.get(folder):
+            change = "is gone" if folder not in parts else "has changed" if folder in signed.parts else "is new"
+            yield f"its skill {folder} {change}"
+    if signed.verdict not in required.verdicts:
+        yield f"the verdict is {signed.verdict}, and you accept only {', '.join(required.verdicts)}"
+    completed = {each.name for each in signed.coverage.passes if each.status == "complete"}
+    yield from (f"the {name} pass was not completed" for name in required.passes if name not in completed)
+    if required.policy_digest not in (None, signed.scanner.policy_digest):
+        yield f"it was audited under another policy: {signed.scanner.policy_digest or 'the default'}"

@@ -1,0 +1,132 @@
+"""`skillscan attest` and `skillscan verify`."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar, get_args
+
+import click
+
+from skillscan.cli.exits import Status
+from skillscan.model.errors import UsageError
+from skillscan.model.report import PassName, Verdict
+from skillscan.reports.visible import visible
+
+if TYPE_CHECKING:
+    from skillscan.attestation.verification import Verification
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+Loaded = TypeVar("Loaded")
+
+
+@click.command(short_help="Sign the verdicts of a saved report.")
+@click.argument("saved", type=_FILE, metavar="REPORT.json")
+@click.option("--key", type=_FILE, required=True, help="Your private key, in PEM: Ed25519, ECDSA P-256 or RSA.")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
+    help="Write the attestation to this file.",
+)
+def attest(saved: Path, key: Path, output: Path | None) -> None:
+    """Sign each skill's verdict in a JSON report, whatever it is, and write one DSSE envelope a line.
+
+    No skill is read. An encrypted key's passphrase comes from SKILLSCAN_KEY_PASSPHRASE. The exit status is 3 if a skill
+    is left out because its audit gave no digest.
+    """
+    from skillscan.attestation import signing
+    from skillscan.cli.output import destination, write
+    from skillscan.reports.saved import load_report
+
+    if output and output.exists() and any(map(output.samefile, (saved, key))):
+        raise UsageError(f"{output} is an input; write the attestation to another file")
+    passphrase = os.environb.get(signing.PASSPHRASE_VARIABLE.encode())
+    signer = _load(key, lambda pem: signing.load_signer(pem, passphrase))
+    report = load_report(saved)
+    if not report.skills:
+        raise UsageError(f"{saved}: nothing to attest: the report holds no skill")
+    with destination(output) as stream:
+        for envelope in signing.attest(report, signer):
+            write(stream, f"{envelope}\n")
+    unread = [each for each in report.skills if not each.digest]
+    for skill in unread:
+        write(sys.stderr, f"skillscan: {visible(skill.path)} was never read, so it is not attested\n")
+    write(sys.stderr, f"{len(report.skills) - len(unread)} attested\n")
+    sys.exit(Status.INCOMPLETE if unread else Status.OK)
+
+
+@click.command(short_help="Check that a skill is the one that was audited and signed.")
+@click.argument("skill", type=click.Path(exists=True, path_type=Path))
+@click.option("--attestation", type=_FILE, required=True, help="What `skillscan attest` wrote.")
+@click.option("--key", "keys", type=_FILE, required=True, multiple=True, help="A public key you trust. Repeatable.")
+@click.option(
+    "--accept",
+    type=click.Choice([each.value for each in Verdict]),
+    multiple=True,
+    help="A verdict to accept besides pass. Repeatable.",
+)
+@click.option(
+    "--require",
+    type=click.Choice(get_args(PassName)),
+    multiple=True,
+    help="A pass that the audit must have completed. Repeatable.",
+)
+@click.option("--policy-digest", metavar="DIGEST", help="The policy that must have been used: sha256:..., or default.")
+def verify(
+    skill: Path,
+    attestation: Path,
+    keys: tuple[Path, ...],
+    accept: tuple[str, ...],
+    require: tuple[str, ...],
+    policy_digest: str | None,
+) -> None:
+    """Check that a key you trust has signed a verdict you accept for exactly these files.
+
+    SKILL is the folder or the archive of a skill or plugin. Nothing in it is run.
+
+    \b
+    Exit status:
+      0  verified
+      1  not verified
+      2  a wrong call, or a file that is no key or no attestation
+      3  skillscan failed
+    """
+    from skillscan.attestation import signing, verification
+    from skillscan.cli.output import print_lines
+
+    if policy_digest is not None and not re.fullmatch("default|sha256:[0-9a-f]{64}", policy_digest):
+        raise UsageError("--policy-digest takes a report's scanner.policy_digest (sha256:...), or `default`")
+    for key in keys:
+        if any(each.is_relative_to(skill.resolve()) for each in (key.resolve(), key.parent.resolve())):
+            raise UsageError(f"{key} is part of the skill, so its author chose it; get the key from the signer")
+    trusted_keys = [_load(key, signing.load_public_key) for key in keys]
+    trusted = _load(attestation, lambda bundle: signing.trusted_statements(bundle, trusted_keys))
+    verdicts = tuple(dict.fromkeys((Verdict.PASS, *accept)))
+    required = verification.Requirements(verdicts, require, "" if policy_digest == "default" else policy_digest)
+    results = verification.verify(skill, trusted, required)
+    print_lines(visible(line, 1000) for each in results for line in _describe(each))
+    sys.exit(Status.FINDINGS if any(each.refusals for each in results) else Status.OK)
+
+
+def _load(file: Path, parse: Callable[[bytes], Loaded]) -> Loaded:
+    try:
+        return parse(file.read_bytes())
+    except UsageError as error:
+        raise UsageError(f"{file}: {error}") from error
+
+
+def _describe(result: "Verification") -> Iterator[str]:
+    if result.refusals or not (signed := result.predicate):
+        yield f"NOT VERIFIED  {result.path}"
+        yield from (f"  {each}" for each in result.refusals)
+        return
+    passes = ", ".join(each.name for each in signed.coverage.passes if each.status == "complete")
+    suppressed = sum(bool(each.suppressed) for each in signed.findings)
+    yield f"verified  {result.path}"
+    yield f"  verdict  {signed.verdict}" + (f", with {suppressed} of its findings suppressed" if suppressed else "")
+    yield f"  passes   {passes}"
+    yield f"  policy   {signed.scanner.policy_digest or 'default'}"
+    yield f"  signed   {signed.signed_at.isoformat(' ')}, of an audit by skillscan {signed.scanner.version}"
+    yield f"  digest   {result.digest}"

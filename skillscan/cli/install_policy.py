@@ -1,0 +1,114 @@
+"""`skillscan install-policy`. Whatever happens, it answers in OpenClaw's protocol, in time, with exit status 0."""
+
+import json
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from skillscan.cli.options import audit_options
+from skillscan.model.errors import SkillscanError
+from skillscan.model.options import Options
+
+if TYPE_CHECKING:
+    from skillscan.cli.openclaw import Answer, Decision
+
+_SECONDS_TO_STOP = 2.5  # a worker gets two to take its sandbox down before it is killed
+_MAX_REQUEST_BYTES = 256 * 1024  # as in OpenClaw
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that nothing on the way takes it for a failure of its own."""
+
+
+class _AnsweringCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """OpenClaw shows the reason of a block, but of a failed command only its exit status."""
+        try:
+            return super().parse_args(ctx, args)
+        except click.UsageError as error:
+            from skillscan.cli.openclaw import refusal
+
+            _send(refusal(error.format_message()))
+            ctx.exit()
+
+
+@click.command("install-policy", cls=_AnsweringCommand, short_help="Decide for OpenClaw whether an install may go on.")
+@click.option(
+    "--on-review",
+    type=click.Choice(["block", "warn", "allow"]),
+    default="block",
+    help="The decision for the verdict review; warn makes OpenClaw ask.",
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(3, 86_400),
+    default=10,
+    metavar="SECONDS",
+    help="Answer within this time. Keep it equal to OpenClaw's timeoutMs.",
+)
+@audit_options
+def install_policy(on_review: "Decision", timeout: int, folders: tuple[Path, ...], **options: Any) -> None:
+    """Be the command of OpenClaw's security.installPolicy: read its request on stdin, audit, and answer on stdout.
+
+    Only the verdict pass is allowed. An error, an unknown request, or an audit that runs out of time is a block.
+    """
+    from skillscan.cli.openclaw import refusal
+
+    try:
+        with _time_limit(timeout - _SECONDS_TO_STOP - _process_age()):
+            answer = _decide(Options(rules=folders, **options), on_review)
+    except _OutOfTime:
+        answer = refusal(f"out of time, with {timeout} s to answer; raise --timeout and OpenClaw's timeoutMs")
+    except (SkillscanError, OSError) as error:
+        answer = refusal(str(error))
+    except Exception as error:  # noqa: BLE001 (a fault of ours must not let an install through, nor go unexplained)
+        answer = refusal(f"internal error: {type(error).__name__}: {error}")
+    _send(answer)
+
+
+def _decide(options: Options, on_review: "Decision") -> "Answer":
+    from skillscan.audit import AuditStream, setup_for
+    from skillscan.cli.openclaw import answer_to, candidates_of, parse_request
+
+    options.check()
+    request = parse_request(sys.stdin.buffer.read(_MAX_REQUEST_BYTES))
+    with candidates_of(request) as candidates:
+        return answer_to(list(AuditStream(candidates, setup_for(options))), on_review)
+
+
+def _send(answer: "Answer") -> None:
+    click.echo(json.dumps(answer.model_dump(by_alias=True, exclude_none=True)))
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """The exception unwinds the audit, which stops its workers and all that they started."""
+
+    def expire(*_: object) -> NoReturn:
+        raise _OutOfTime
+
+    if seconds <= 0:
+        expire()
+    before = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+
+
+def _process_age() -> float:
+    """OpenClaw's clock started before Python did. Without /proc, the processor time used is the nearest measure."""
+    try:
+        started = int(Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19])
+    except OSError:
+        return time.process_time()
+    return time.clock_gettime(time.CLOCK_BOOTTIME) - started / os.sysconf("SC_CLK_TCK")
