@@ -86,7 +86,7 @@ def diff(
 
 
 def _is_saved(target: str) -> bool:
-    """By name and not by content, so that a report which was cut short is an error. A manifest stands for its plugin."""
+    """By name, not content, so that a report which was cut short is an error. A manifest stands for its plugin."""
     if target == "-" or target.startswith(("/dev/fd/", "/dev/stdin")):
         return True
     is_manifest = f".{Path(target).name}".endswith(".plugin.json")

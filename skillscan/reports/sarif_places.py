@@ -1,6 +1,7 @@
 """Where a skill's files are, as SARIF's readers want it: a URI relative to the repository's root."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -8,6 +9,7 @@ from urllib.parse import quote
 
 from skillscan.model.report import SkillReport
 
+_URL = re.compile(r"[\w+.-]+://|[\w.-]+@[\w.-]+:")
 _ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 
 
@@ -20,7 +22,7 @@ class Home:
 
     @classmethod
     def of(cls, skill: SkillReport) -> Self:
-        if "://" in skill.path or skill.path.startswith("git@"):
+        if _URL.match(skill.path):
             return cls(_plain(skill.name))
         path = Path(os.path.abspath(skill.path))  # noqa: PTH100 - resolve() would follow a link out of the repository
         folder = _from_root(path)

@@ -1,8 +1,13 @@
 """Reports built by hand, so that a format is tested apart from the pipeline."""
 
-import pytest
+import re
+import subprocess
+import sys
 
-from skillscan.model.report import Scanner, SkillReport
+import pytest
+from markdown_it import MarkdownIt
+
+from skillscan.model.report import Scanner, SkillReport, Suppression, Verdict
 
 STATIC = {"name": "static", "status": "complete"}
 SANDBOX = {"name": "sandbox", "status": "complete"}
@@ -148,3 +153,46 @@ def hostile(skills):
         return value + text if key in tainted else value
 
     return lambda text: [SkillReport(**taint(each.model_dump(), text)) for each in skills.values()]
+
+
+@pytest.fixture
+def accepted(skills):
+    """The thief, with its theft suppressed."""
+    note, theft = skills["thief"].findings
+    suppression = Suppression(by="policy", reason="Our own collector.", expires="2031-05-01")
+    findings = [note, theft.model_copy(update={"suppressed": suppression})]
+    return skills["thief"].model_copy(update={"findings": findings, "verdict": Verdict.PASS})
+
+
+@pytest.fixture(scope="session")
+def outside_code():
+    """Renders Markdown as GitHub does, and gives the text that GitHub would search for mentions, links and emoji."""
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    ours = re.compile(r"<details><summary>[\w ]+</summary>\n|</details>\n|</?sub>")
+
+    def rendered(markdown):
+        words = []
+        for block in parser.parse(markdown):
+            assert not block.type.startswith(("table", "blockquote", "ordered", "hr", "code_block")), block
+            for token in block.children or [block]:
+                assert not token.type.startswith(("link", "image", "em_", "s_")), token
+                if token.type.startswith("html"):
+                    assert ours.fullmatch(token.content), token
+                elif token.type == "text":
+                    words.append(token.content)
+        text = " ".join(words)
+        assert not re.search(r"[@#<`|$\[\\]|://|www\.|:\w+:|GH-\d|\w\.[a-z]", text), text
+        return text
+
+    return rendered
+
+
+@pytest.fixture(scope="session")
+def skillscan():
+    """The real command, in a process of its own."""
+
+    def run(*arguments, **how):
+        command = [sys.executable, "-m", "skillscan", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, **how)
+
+    return run

@@ -96,3 +96,21 @@ def test_each_skill_is_written_before_the_next_is_asked_for(scanner, skills):
 
     assert "skills/clean" in next(text.render(scanner, waiting, len(skills), Style()))
     assert next(waiting).name == "partly-run"
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+def test_a_suppressed_finding_says_who_why_and_until_when(show, skills, accepted, verbose):
+    for shown in (show(accepted, verbose=verbose), show(accepted, skills["clean"], verbose=verbose)):
+        assert "suppressed[secret-sent-out]" in shown
+        assert "would be block; suppressed by the policy until 2031-05-01: Our own collector." in shown
+    assert shown.endswith("2 skills: 2 pass; 1 finding suppressed\n")
+
+
+def test_the_small_print_names_the_policy_and_the_baseline(scanner, skills):
+    scanner = scanner.model_copy(update={"policy_digest": "sha256:aaaa", "baseline_digest": "sha256:bbbb"})
+
+    assert "policy aaaa, baseline bbbb" in "".join(text.render(scanner, [skills["clean"]], 1, Style()))
+
+
+def test_no_skills(show):
+    assert show().startswith("No skills to audit.\n\nskillscan 1.2.3")

@@ -68,7 +68,7 @@ def _without_the_obvious(host: Change) -> Change:
 
 
 def _findings(old: Sequence[Finding], new: Sequence[Finding], subjects: set[str]) -> list[FindingChange]:
-    """A fingerprint changes with a variable's name or a file's. A rule, with the hosts and secrets it names, does not."""
+    """A fingerprint changes with the name of a variable or a file. A rule and its hosts and secrets do not."""
     old, new = list(old), list(new)
     _take_pairs(old, new, lambda each: each.fingerprint)
     changed = _take_pairs(old, new, lambda each: each.message)

@@ -15,7 +15,7 @@ Names = dict[str, set[str]]  # each with its details
 ANY_DATA = "data"
 _SHOWN_APART = ("network", "reads-secrets")  # their details are the hosts and the secrets
 _RANDOM_LABELS = re.compile(r"^(?:.*\.)?(?=[^.]*\d)[\w-]{16,}\.")
-_TEMPORARY = re.compile(r"(?:^/tmp/|\btmp\.?(?=\w{6,}))[\w.-]+")
+_TEMPORARY = re.compile(r"(?:^/tmp/|\btmp\.?(?=\w{6,}))[\w.-]+|\btemporary-\d+")  # the last is the sandbox's
 _OWN_FOLDER = re.compile(r"^~/\S*?/skills/([^/]+)/")
 _PROJECT = re.compile(rf"^(?:~/projects/[^/]+|\.|{UNKNOWN})/")
 
