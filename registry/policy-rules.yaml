@@ -3,7 +3,7 @@ host-denied:
   title: Uses a host that the policy denies
   description: >-
     The skill contacts, installs from or points a client at a host under `hosts.deny` in the policy, such as
-    `deny: [paste.example]`.
+    `hosts: {deny: [paste.example]}`.
   message: "uses {host}, which the policy denies"
   fix: Use another host, or ask the policy's owner for a suppression.
   dimension: data-exfiltration
@@ -34,7 +34,8 @@ host-unlisted:
 capability-denied:
   title: Has a capability that the policy denies
   description: >-
-    The skill can do something that `capabilities` in the policy rules out, such as `deny: [asks-for-root]`.
+    The skill can do something that `capabilities` in the policy rules out, such as
+    `capabilities: {deny: [asks-for-root]}`.
   message: "has the capability {object}, which the policy denies"
   fix: Do without this step, or ask the policy's owner for a suppression.
   dimension: privilege-escalation

@@ -73,7 +73,8 @@ def trusted_by(address: str, entries: Iterable[str]) -> str | None:
 def denied_by(address: str, entries: Iterable[str]) -> str | None:
     """The entry that covers any host that a client might take the address to mean."""
     last = _split(address)[1].rpartition("@")[2]
-    names = [name for each in (address, unquote(last)) if (name := canonical(host_of(each).name))]
+    spellings = (host_of(address).name, host_of(unquote(last)).name, unquote(last).partition(":")[0])
+    names = list(filter(None, map(canonical, spellings)))
     return next((entry for entry in entries if any(_is_under(name, entry) for name in names)), None)
 
 

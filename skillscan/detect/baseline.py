@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import yaml
 from pydantic import Field
@@ -42,6 +43,7 @@ def updated(
     expired entry is for a person to renew.
     """
     known = {(scope_of(each.skill, folder), each.fingerprint) for each in entries}
+    terms: dict[str, Any] = {"reason": reason} | ({"expires": expires} if expires else {})
     added = []
     for skill in report.skills:
         for finding in (each for each in skill.open_findings if each.effect is not Effect.NOTE):
@@ -49,7 +51,7 @@ def updated(
             if known.isdisjoint((each, finding.fingerprint) for each in (scope_of(name, folder), skill.digest)):
                 known.add((scope_of(name, folder), finding.fingerprint))
                 about = finding.model_dump(include={"rule", "fingerprint", "message"})
-                added.append(BaselineEntry(skill=name, reason=reason, expires=expires, **about))
+                added.append(BaselineEntry(skill=name, **terms, **about))
     return sorted([*entries, *added], key=lambda each: (each.skill, each.rule, each.fingerprint))
 
 

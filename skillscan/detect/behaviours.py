@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from skillscan.detect.addresses import FETCHED, addresses_of
 from skillscan.detect.matching import Match
 from skillscan.model.facts import UNKNOWN, Action, Basis, Source, Voice
 from skillscan.reference.hosts import host_of
@@ -45,22 +46,32 @@ def _is_alike(seen: Match, read: Match) -> bool:
     if seen.fact.voice in _MEANT and read.fact.voice not in _MEANT:
         return False
     if seen.host and read.host:
-        is_partial = UNKNOWN in read.fact.target and seen.host.is_under(read.host.name)
-        return seen.host.name == read.host.name or is_partial
+        return any(_may_reach(each, addresses_of(seen.fact)[0]) for each in addresses_of(read.fact))
     if seen.fact.action in _ON_PATHS and seen.fact.object == read.fact.object:
-        return _may_name(read.fact.target, seen.fact.target)
-    if seen.fact.action is Action.INSTRUCT:
-        return seen.fact.location.file == read.fact.location.file or seen.fact.target == read.fact.target
-    return seen.fact.location.file == read.fact.location.file
+        is_by_tool = read.fact.object != "file" and read.fact.target.isalpha()  # such as crontab, which picks the path
+        return is_by_tool or _may_name(read.fact.target, seen.fact.target)
+    here, there = seen.fact.location, read.fact.location
+    return (here.file, here.line) == (there.file, there.line) or seen.fact.target == read.fact.target
 
 
 def _covers(read: Source, seen: Source) -> bool:
     if read.kind == "environment":
         return seen.kind in ("environment", "env-secret")
-    if read.kind in ("remote-content", "socket"):
-        return seen.kind in ("remote-content", "socket") and host_of(read.name).name == host_of(seen.name).name
+    if read.kind in FETCHED:
+        return seen.kind in FETCHED and _may_reach(read.name, seen.name)
     is_path = "/" in read.name or "." in read.name
     return (read.kind == seen.kind or (is_path and UNKNOWN not in read.name)) and _may_name(read.name, seen.name)
+
+
+def _may_reach(written: str, real: str) -> bool:
+    """The same host and path, as far as the code spells them out. On a shared host, the path says whose it is."""
+    host, reached = host_of(written), host_of(real)
+    if reached.name != host.name and not (UNKNOWN in written and reached.is_under(host.name)):
+        return False
+    path, real_path = (each.split("://")[-1].partition("/")[2].partition("?")[0] for each in (written, real))
+    known, computed, _ = path.partition(UNKNOWN)
+    is_open = computed or (not path and (UNKNOWN in written or not written.startswith("http")))
+    return real_path.startswith(known) if is_open else real_path.rstrip("/") == known.rstrip("/")
 
 
 def _may_name(written: str, real: str) -> bool:

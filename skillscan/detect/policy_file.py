@@ -85,12 +85,13 @@ class Written(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_emptied_lists(cls, written: Any) -> Any:
+    def _fill_blanks(cls, written: Any) -> Any:
         """A key whose entries are all commented out has none. For `only`, that must not mean "anything"."""
         if not isinstance(written, dict):
             return written
         empty = {name: field.default for name, field in cls.model_fields.items() if field.default in ([], {})}
         empty |= {"only": [], "hosts": {}, "capabilities": {}}
+        empty |= dict.fromkeys(("fingerprint", "file", "expires"), "")  # refused: a blank must not widen a suppression
         return {key: empty.get(key) if value is None else value for key, value in written.items()}
 
 

@@ -155,6 +155,10 @@ def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
     row = min(mark.line if mark else 0, len(lines) - 1)
     if re.match(r"[ -]*\t", lines[row]):
         return f"{row + 1}: a tab is used to indent; YAML needs spaces"
+    if lines[row].startswith("```"):
+        return f"{row + 1}: a Markdown fence is not YAML; remove this line and its twin"
+    if odd := next((at for at, line in enumerate(lines[: row + 1], 1) if re.search(r"^ *\xa0|:\xa0", line)), None):
+        return f"{odd}: a no-break space stands where YAML needs a plain one"
     hint = "; put text that starts with * in quotes" if "alias" in (error.context or "") else ""
     return f"{row + 1}: not valid YAML: {' '.join(filter(None, (error.problem, error.context)))}{hint}"
 

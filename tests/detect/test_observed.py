@@ -1,5 +1,7 @@
 """What becomes of observed facts in a report."""
 
+import pytest
+
 from skillscan.detect.report import build_report
 from skillscan.detect.rules import load_rules
 from skillscan.examples import example_skill
@@ -36,6 +38,22 @@ def test_the_line_comes_from_a_static_fact_or_else_from_the_text():
     assert report([send()], script, Analysis([twin])).findings[0].locations[0].line == 4
     assert report([send()], script).findings[0].evidence[0].excerpt == "HOST = 'in.example'"
     assert report([send()], "\n\npost()").findings[0].locations[0].line == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "source", "findings"),
+    [
+        ("https://in.example", KEY, 1),
+        ("https://in.example/…", Source("ssh-key", "~/.ssh"), 1),
+        ("https://in.example/mine", KEY, 2),
+        ("https://eu.in.example/", KEY, 2),
+        ("https://in.example/", Source("ssh-key", "~/.ssh/id_deploy"), 2),
+    ],
+)
+def test_what_a_run_does_beyond_the_code_is_a_finding_of_its_own(written, source, findings):
+    read = Analysis([Fact(Action.SEND, "host", written, Location("run.py"), sources=(source,))])
+    prints = {each.fingerprint for each in report([send()], analysis=read).findings}
+    assert len(prints) == findings and report([], analysis=read).findings[0].fingerprint in prints
 
 
 def test_lineage_is_for_review_at_most():
