@@ -15,7 +15,8 @@ Names = dict[str, set[str]]  # each with its details
 ANY_DATA = "data"
 _SHOWN_APART = ("network", "reads-secrets")  # their details are the hosts and the secrets
 _RANDOM_LABELS = re.compile(r"^(?:.*\.)?(?=[^.]*\d)[\w-]{16,}\.")
-_TEMPORARY = re.compile(r"(?:^/tmp/|\btmp\.?(?=\w{6,}))[\w.-]+|\btemporary-\d+")  # the last is the sandbox's
+# As mktemp and its like name them, and as the static pass does, by their line.
+_TEMPORARY = re.compile(r"(?:^/tmp/|\btmp\.?(?=\w{6,}))[\w.-]+|\btemporary-\d+")
 _OWN_FOLDER = re.compile(r"^~/\S*?/skills/([^/]+)/")
 _PROJECT = re.compile(rf"^(?:~/projects/[^/]+|\.|{UNKNOWN})/")
 
