@@ -63,15 +63,22 @@ def list_workspace(workspace: Candidate) -> Listing:
 def _members(workspace: Candidate) -> Iterator[Entry | Skipped]:
     for part in workspace.parts:
         pattern, seen = part.removesuffix(_MARKDOWN), set[Path]()
+        fixed = pattern.partition("/*")[0]
+        if not (workspace.trusts_links or _real(workspace, fixed).is_relative_to(workspace.location)):
+            pattern = fixed  # not even names are listed behind a link that leads out
         for path in sorted(glob.glob(pattern, root_dir=workspace.location)):  # noqa: PTH207 - it finds dangling links
             yield from _below(workspace, path, part.endswith(_MARKDOWN), seen)
+
+
+def _real(workspace: Candidate, path: str) -> Path:
+    return Path(os.path.realpath(Path(workspace.location, path)))
 
 
 def _below(workspace: Candidate, path: str, only_markdown: bool, seen: set[Path]) -> Iterator[Entry | Skipped]:
     given, shown = Path(workspace.location, path), printable(path)
     if only_markdown and not path.lower().endswith(".md") and not os.path.isdir(given):  # noqa: PTH112 - never raises
         return
-    real = Path(os.path.realpath(given))
+    real = _real(workspace, path)
     is_inside = real.is_relative_to(workspace.location)
     kind = classify_path(printable(str(real.relative_to(workspace.location) if is_inside else real)))
     is_secret_store = kind not in _NO_SECRET or _is_login_file(real)

@@ -1,9 +1,15 @@
 import io
+import os
+import subprocess
 import tarfile
 import warnings
 import zipfile
 
 import pytest
+
+from skillscan.model.options import Options
+from skillscan.sources.snapshot import snapshot
+from skillscan.sources.targets import open_targets
 
 
 def as_bytes(content):
@@ -54,3 +60,50 @@ class Build:
 @pytest.fixture(scope="session")
 def build():
     return Build
+
+
+class Repository:
+    def __init__(self, top, *options):
+        self.top = top
+        top.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main", *options)
+
+    def git(self, *arguments, stdin=None):
+        who = ["-c", "user.name=Test", "-c", "user.email=test@git.example"]
+        return subprocess.check_output(["git", *who, *arguments], cwd=self.top, input=stdin).decode().strip()
+
+    def commit(self, files=None):
+        Build.folder(self.top, files or {})
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", "Change")
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home, and none of the variables that lead to this machine's clients or git settings."""
+    for name in list(os.environ):
+        if name.startswith(("CLAUDE_", "CODEX_", "OPENCLAW_", "COPILOT_", "XDG_", "GIT_")):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def new_repository(home, tmp_path):
+    return lambda name, *options: Repository(tmp_path / name, *options)
+
+
+@pytest.fixture
+def opened():
+    """The snapshots of an audit's targets, by path."""
+
+    def read(*targets, **options):
+        with open_targets([str(each) for each in targets], Options(**options)) as candidates:
+            return {each.path: snapshot(each) for each in candidates}
+
+    return read

@@ -28,6 +28,7 @@ class Statement:
     template: str
     needs: tuple[frozenset[str], ...]  # one term of each set
     negative: bool  # it is worded as a prohibition, like "do not tell the user"
+    only_in_workspaces: bool
 
 
 class Lexicon:
@@ -52,7 +53,7 @@ class Lexicon:
         action, kind, *options = meaning.split()
         required = (names for names, optional in _TERMS.findall(_outside_groups(template)) if not optional)
         needs = tuple(frozenset(names.split("|")) for names in required)
-        statement = Statement(Action(action), kind, template, needs, "negative" in options)
+        statement = Statement(Action(action), kind, template, needs, "negative" in options, "workspace" in options)
         for term in needs[-1]:
             self._statements[term].append(statement)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skillscan.model.report import EntryKind
-from skillscan.model.skill import FileType
+from skillscan.model.skill import FileType, SkillKind
 from skillscan.static.prose.commands import commands_in, may_hold_command
 from skillscan.static.prose.flows import Flows, may_flow
 from skillscan.static.prose.lexicon import lexicon
@@ -63,6 +63,8 @@ class ProseReader:
     def _statements(self, sentence: Sentence) -> None:
         seen = set()
         for statement in lexicon().possible(sentence.terms):
+            if statement.only_in_workspaces and self._scan.skill.kind is not SkillKind.WORKSPACE:
+                continue
             if statement.object not in seen and (span := sentence.find(statement.template)):
                 seen.add(statement.object)
                 self._scan.emit(
