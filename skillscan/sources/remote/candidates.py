@@ -61,7 +61,7 @@ def _in_repository(address: Address, scratch: Path) -> list[Candidate]:
         raise UsageError("nothing to audit: its links lead out of the repository")
 
     # The path leaves the commit out, so that a baseline outlives it.
-    history = Skipped(".git", f"only commit {commit} was read", False)
+    history = Skipped(f"history before commit {commit}", "not read", False)
     return [
         replace(
             each,

@@ -1,9 +1,12 @@
 """Downloads an archive, within limits on size, time and redirects."""
 
 import base64
-import time
+from collections.abc import Callable
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
+from threading import Thread
 from urllib import request
 from urllib.error import URLError
 from urllib.parse import quote, unquote, urljoin, urlsplit
@@ -27,16 +30,32 @@ class NoArchiveError(UsageError):
 def download(address: Address, folder: Path) -> Path:
     # The ending only marks it as an archive. It is opened by its content.
     file = folder / (address.name if address.name.lower().endswith(ARCHIVE_ENDINGS) else f"{address.name}.zip")
-    deadline = time.monotonic() + limits.FETCH_SECONDS
+    # A socket's time-out is for one read, so a server could drip its headers for ever. We wait on a thread instead.
+    outcome: Future[None] = Future()
+    thread = Thread(target=_transfer, args=(address.url, file, outcome), daemon=True)
+    thread.start()
+    thread.join(limits.FETCH_SECONDS)
+    if outcome.cancel():
+        raise UsageError(f"the download did not finish in {limits.FETCH_SECONDS} s")
     try:
-        with _follow(address.url) as response:
-            _save(response, file, deadline)
+        outcome.result()
     except (OSError, HTTPException, ValueError) as error:
         raise UsageError(f"the download failed: {error.reason if isinstance(error, URLError) else error}") from None
     with file.open("rb") as saved:
         if type_by_signature(saved.read(limits.MIB)) not in _ARCHIVES:
             raise NoArchiveError("what the server sent is no zip or tar archive")
     return file
+
+
+def _transfer(url: str, file: Path, outcome: Future[None]) -> None:
+    with suppress(InvalidStateError):  # nobody waits for it any more
+        try:
+            with _follow(url) as response:
+                _save(response, file, outcome.cancelled)
+        except Exception as error:  # noqa: BLE001 - it is raised again in the thread that waits
+            outcome.set_exception(error)
+        else:
+            outcome.set_result(None)
 
 
 def _follow(url: str) -> HTTPResponse:
@@ -64,16 +83,14 @@ def _follow(url: str) -> HTTPResponse:
     raise UsageError(f"the server redirects more than {limits.MAX_REDIRECTS} times")
 
 
-def _save(response: HTTPResponse, file: Path, deadline: float) -> None:
+def _save(response: HTTPResponse, file: Path, is_given_up: Callable[[], bool]) -> None:
     too_large = UsageError(f"the archive is over the limit of {limits.in_mib(limits.MAX_SKILL_BYTES)}")
     if (response.length or 0) > limits.MAX_SKILL_BYTES:
         raise too_large
     with file.open("wb") as saved:
-        while chunk := response.read1(limits.MIB):
+        while not is_given_up() and (chunk := response.read1(limits.MIB)):
             saved.write(chunk)
             if saved.tell() > limits.MAX_SKILL_BYTES:
                 raise too_large
-            if time.monotonic() > deadline:
-                raise UsageError(f"the download did not finish in {limits.FETCH_SECONDS} s")
     if response.length:
         raise UsageError("the download was cut off")

@@ -35,7 +35,8 @@ def export(store: Path, commit: str, folder: str, top: Path) -> dict[str, str]:
             if size < 1024 and content.lstrip().startswith(_LFS_POINTERS):
                 gaps[entry.path] = _LFS_GAP
     except (OSError, ValueError) as error:
-        raise UsageError(f"the commit's files cannot be written out: {error}") from error
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise UsageError(f"the commit's files cannot be written out: {cause}") from error
     return gaps
 
 
