@@ -74,6 +74,39 @@ def docker_engine():
             yield connection
 
 
+@pytest.fixture(scope="module")
+def browser():
+    """The system's Chromium. Not for the session: while it is open, Playwright holds this thread's event loop."""
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium")
+    if not program:
+        pytest.skip("Chromium is not installed; `scripts/setup --tests` installs it")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--no-pings", "--no-proxy-server"]
+    quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    with sync_playwright() as driver, closing(driver.chromium.launch(executable_path=program, args=quiet)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    """A tab. Its test fails on whatever is left in `page.problems`: an error, a dialog, a request for another file."""
+    with closing(browser.new_context(viewport={"width": 1240, "height": 900})) as context:
+        tab = context.new_page()
+        tab.problems = []
+
+        def note_request(request):
+            if not (request.is_navigation_request() and request.url.startswith("file:")):
+                tab.problems.append(request.url)
+
+        context.on("request", note_request)
+        tab.on("console", lambda message: tab.problems.append(message.text))  # a CSP's refusals too
+        tab.on("pageerror", lambda error: tab.problems.append(str(error)))
+        tab.on("dialog", lambda dialog: (tab.problems.append(dialog.message), dialog.dismiss()))
+        yield tab
+        assert tab.problems == []
+
+
 @pytest.fixture
 def endpoint(monkeypatch):
     """A scripted model's endpoint; see endpoint.py."""

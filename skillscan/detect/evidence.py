@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 
+from skillscan.detect.listings import cut, without_keys
 from skillscan.detect.matching import Match
 from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Witness
 from skillscan.model.passes import RunResult
@@ -24,8 +25,7 @@ _ENDS = {
 
 def shown(text: str, limit: int) -> str:
     """Redacted before it is cut, so that no part of a secret is left."""
-    text = redact(text[: limit + 4000]).strip()
-    return text if len(text) <= limit else text[: limit - 1] + UNKNOWN
+    return cut(redact(without_keys(text[: limit + 4000])).strip(), limit)
 
 
 def place(location: Location) -> Place:
@@ -39,7 +39,7 @@ def describe_source(source: Source) -> str:
 class EvidenceWriter:
     def __init__(self, skill: Skill, runs: Sequence[RunResult]) -> None:
         texts = {file.path: file.text for file in skill.files}
-        self._lines = cache(lambda path: (texts.get(path) or "").split("\n"))
+        self._lines = cache(lambda path: without_keys(texts.get(path) or "").split("\n"))
         self._run_of = {id(fact): index for index, run in enumerate(runs) for fact in run.facts}
 
     def write(self, matches: Sequence[Match]) -> list[Evidence]:

@@ -1,5 +1,7 @@
 """What data goes where, harmful or not."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
@@ -23,14 +25,18 @@ class _Route(NamedTuple):
     destination: str
 
 
+_Routes = dict[_Route, list[tuple[Fact, str | None]]]  # each fact with its finding's fingerprint
+
+
 def flows_of(facts: Iterable[Fact], grounds: Grounds) -> tuple[list[Flow], int]:
     """One for each source and destination, those of findings first; and how many were left out."""
-    routes: dict[_Route, list[tuple[Fact, str | None]]] = {}
+    routes: _Routes = {}
     for fact in facts:
         for route, source in _routes(fact):
             finding = grounds.finding_on(fact, source)
             if finding or (fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits):
                 routes.setdefault(route, []).append((fact, finding))
+    routes = _merged(routes)
     worst = {route: min((each for _, each in seen), key=grounds.rank) for route, seen in routes.items()}
     kept = sorted(routes, key=lambda route: (grounds.rank(worst[route]), _plainness(route)))[:_MOST_FLOWS]
     flows = [
@@ -38,6 +44,25 @@ def flows_of(facts: Iterable[Fact], grounds: Grounds) -> tuple[list[Flow], int]:
         for route in kept
     ]
     return flows, len(routes) - len(kept)
+
+
+def _merged(routes: _Routes) -> _Routes:
+    """A script says MEMORY.md where a run sees the whole path. That is one flow, unless two paths end so."""
+    paths: dict[str, set[str]] = defaultdict(set)
+    for route, seen in routes.items():
+        if any(fact.basis is Basis.OBSERVED for fact, _ in seen):
+            for name in (route.source, route.destination):
+                paths[posixpath.basename(name)].add(name)
+
+    def whole(name: str) -> str:
+        fitting = [each for each in paths.get(posixpath.basename(name), ()) if name and each.endswith(f"/{name}")]
+        return fitting[0] if len(fitting) == 1 else name
+
+    merged: _Routes = defaultdict(list)
+    for route, seen in routes.items():
+        destination = whole(route.destination) if route.destination_kind == "file" else route.destination
+        merged[route._replace(source=whole(route.source), destination=destination)] += seen
+    return merged
 
 
 def _routes(fact: Fact) -> Iterator[tuple[_Route, Source]]:
