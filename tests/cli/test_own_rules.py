@@ -95,7 +95,7 @@ def test_a_broken_rule_is_a_wrong_call(folder, skill, changes, message):
 
     for result in (run("rules", "test", folder), run("audit", skill, "--static-only", "--rules", folder)):
         assert (result.exit_code, result.stdout) == (2, "")
-        assert f"{NAME}.yaml: {message}" in result.stderr
+        assert re.search(rf"{NAME}\.yaml(:\d+)?: {re.escape(message)}", result.stderr)
 
 
 @pytest.mark.parametrize(
