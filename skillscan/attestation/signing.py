@@ -17,7 +17,7 @@ try:
     from cryptography.hazmat.primitives.serialization import load_pem_private_key, load_pem_public_key
     from securesystemslib.dsse import Envelope
     from securesystemslib.exceptions import VerificationError
-    from securesystemslib.signer import CryptoSigner, Key, Signer, SSlibKey
+    from securesystemslib.signer import CryptoSigner, Key, Signer, SSlibKey  # type: ignore[attr-defined]
 except ImportError as error:
     raise UsageError(
         "attestations need the `signing` extra: in skillscan's checkout, run `pipx install --force '.[signing]'`"

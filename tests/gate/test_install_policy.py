@@ -128,7 +128,7 @@ def test_a_fault_of_ours_is_a_block(monkeypatch):
 
 def test_a_request_that_never_ends_is_answered(skillscan):
     reading, writing = os.pipe()
-    with open(reading) as stdin, open(writing, "w"):
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "w"):
         assert "out of time" in answer_of(skillscan("install-policy", "--timeout", 4, stdin=stdin))["reason"]
 
 
