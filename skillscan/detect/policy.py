@@ -49,6 +49,11 @@ class Policy:
 DEFAULT_POLICY = Policy()
 
 
+def effect_of(severity: Severity, confidence: Confidence) -> Effect:
+    """By default."""
+    return EFFECTS.get((severity, confidence), Effect.NOTE)
+
+
 def verdict_of(findings: Sequence[Finding], coverage: Coverage) -> Verdict:
     effects = {finding.effect for finding in findings if not finding.suppressed}
     if Effect.BLOCK in effects:
