@@ -113,7 +113,8 @@ class AuditStream:
                 for done in ended:
                     report = SkillReport.model_validate_json(done.payload) if done.payload else None
                     failure = done.failure or "no result"
-                    yield report if report and not done.failure else cut_short(done.job, report, failure)
+                    report = report if report and not done.failure else cut_short(done.job, report, failure)
+                    yield report.model_copy(update={"commit": done.job.commit})
 
 
 @contextmanager

@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import signal
+import sys
 
 import click
 
@@ -10,7 +12,7 @@ from skillscan.cli.audit import audit
 from skillscan.cli.baseline import baseline
 from skillscan.cli.diff import diff
 from skillscan.cli.doctor import doctor
-from skillscan.cli.exits import GuardedGroup
+from skillscan.cli.exits import GuardedGroup, Status
 from skillscan.cli.harness import harness
 from skillscan.cli.install_policy import install_policy
 from skillscan.cli.report import report
@@ -28,3 +30,5 @@ def main() -> None:
     # Looking for garbage among freshly imported modules, and again at exit, is a quarter of a short audit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # A cancelled job must still remove what it downloaded.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(Status.TERMINATED))

@@ -16,8 +16,9 @@ class Status(IntEnum):
     FINDINGS = 1
     WRONG_CALL = 2
     INCOMPLETE = 3
-    INTERRUPTED = 130  # these two are what a shell reports for SIGINT and SIGPIPE
+    INTERRUPTED = 130  # these three are what a shell reports for SIGINT, SIGPIPE and SIGTERM
     PIPE_CLOSED = 141
+    TERMINATED = 143
 
 
 class GuardedGroup(click.Group):

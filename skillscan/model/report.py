@@ -331,6 +331,7 @@ class SkillReport(_Model):
     digest: str
     verdict: Verdict
     path: str
+    commit: str = ""  # for a git URL, the one that was audited
     findings: list[Finding] = []
     capabilities: list[Capability] = []
     uses: list[Use] = []

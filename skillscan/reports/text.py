@@ -38,6 +38,8 @@ def _headline(skill: SkillReport, style: Style) -> str:
         verdict += f" ({extent})"
     # The path comes from the user and the name from the author, so the path leads.
     about = [] if skill.kind is SkillKind.SKILL else [str(skill.kind)]
+    if skill.commit:
+        about.append(f"at {visible(skill.commit[:12])}")
     if skill.name != PurePosixPath(skill.path).name:
         about.append(f'"{visible(skill.name, 64)}"')
     return f"{verdict}: {' '.join([style.paint('strong', visible(skill.path)), *about])}"

@@ -16,4 +16,5 @@ class Candidate:
     reached: str = ""  # the way to `location`, with its links unresolved
     parts: tuple[str, ...] = ()  # of a workspace: the patterns of its persistent files
     trusts_links: bool = False  # of a client's home, where it is the user who links files from elsewhere
+    commit: str = ""  # for a git URL
     gaps: tuple[Skipped, ...] = ()  # what its source holds and did not hand over

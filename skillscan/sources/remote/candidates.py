@@ -61,12 +61,12 @@ def _in_repository(address: Address, scratch: Path) -> list[Candidate]:
         raise UsageError("nothing to audit: its links lead out of the repository")
 
     # The path leaves the commit out, so that a baseline outlives it.
-    history = Skipped(f"history before commit {commit}", "not read", False)
     return [
         replace(
             each,
             path=address.shown.rstrip("/") + each.path.removeprefix(str(top)),
-            gaps=(*_gaps_in(each, gaps, top), history),
+            commit=commit,
+            gaps=tuple(_gaps_in(each, gaps, top)),
         )
         for each in (*found, *unseen)
     ]
