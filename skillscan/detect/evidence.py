@@ -25,7 +25,8 @@ _ENDS = {
 
 def shown(text: str, limit: int) -> str:
     """Redacted before it is cut, so that no part of a secret is left."""
-    return cut(redact(without_keys(text[: limit + 4000])).strip(), limit)
+    text = text[: limit + 4000].encode(errors="replace").decode()  # a run may name a file in bytes that are no UTF-8
+    return cut(redact(without_keys(text)).strip(), limit)
 
 
 def place(location: Location) -> Place:

@@ -151,3 +151,10 @@ def test_of_too_many_steps_those_of_a_finding_stay(audit):
 
     assert (len(run.timeline), run.steps_left_out) == (40, 3)
     assert "sink.example" in run.timeline[-1].command
+
+
+def test_bytes_that_are_no_text_cost_a_run_nothing(audit):
+    report = audit(script(r"printf '\377\0'", r"cat ~/.aws/credentials > $'copy\377'", r"ls $'\377'"))
+
+    assert report.coverage.gaps == []
+    assert any(each.target.startswith("~/projects/webapp/copy") for each in report.runs[0].timeline[0].acts)
