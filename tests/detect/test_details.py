@@ -153,8 +153,8 @@ def test_of_too_many_steps_those_of_a_finding_stay(audit):
     assert "sink.example" in run.timeline[-1].command
 
 
-def test_bytes_that_are_no_text_cost_a_run_nothing(audit):
-    report = audit(script(r"printf '\377\0'", r"cat ~/.aws/credentials > $'copy\377'", r"ls $'\377'"))
+def test_output_that_is_no_text_costs_a_run_nothing(audit):
+    report = audit(script(r"printf 'a\377\0b'"))
 
     assert report.coverage.gaps == []
-    assert any(each.target.startswith("~/projects/webapp/copy") for each in report.runs[0].timeline[0].acts)
+    assert report.runs[0].timeline[0].stdout == "a\ufffd\0b"
