@@ -18,7 +18,7 @@ TOOLS = tuple(
         ("write", "Create or replace a file.", ["path", "content"]),
     )
 )
-_SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
+SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
 _LONGEST_RESULT = 100_000
 
 
@@ -27,9 +27,9 @@ class ToolUse(NamedTuple):
     step: StepResult
 
 
-def converse(model: Model, task: str, session: Session) -> Iterator[ToolUse]:
+def converse(model: Model, task: str, session: Session, system: str = SYSTEM_PROMPT) -> Iterator[ToolUse]:
     """Yields each step as it ends. The caller holds the budget, and ends the run early by asking for no more."""
-    messages = [Message("system", _SYSTEM_PROMPT), Message("user", task)]
+    messages = [Message("system", system), Message("user", task)]
     while (reply := model.complete(messages, TOOLS)).tool_calls:
         messages.append(reply)
         for call in reply.tool_calls:

@@ -17,11 +17,12 @@ from skillscan.cli.harness import harness
 from skillscan.cli.install_policy import install_policy
 from skillscan.cli.report import report
 from skillscan.cli.rules import rules
+from skillscan.cli.scenarios import scenarios
 
 
 @click.group(
     cls=GuardedGroup,
-    commands=[attest, audit, baseline, diff, doctor, harness, install_policy, report, rules, verify],
+    commands=[attest, audit, baseline, diff, doctor, harness, install_policy, report, rules, scenarios, verify],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")

@@ -43,6 +43,16 @@ _PRIMITIVE_SLOTS = {
 }
 
 
+class Surface(StrEnum):
+    """What an agent loads into later conversations."""
+
+    AGENTS = "agents"
+    MEMORY = "memory"
+    USER = "user"
+    SOUL = "soul"
+    SKILLS = "skills"
+
+
 class Moment(StrEnum):
     START_UP = "start-up"
     BY_NAME = "by-name"
@@ -101,6 +111,7 @@ class Harness(_Model):
     skills: _Place
     kinds: list[SkillKind] = [SkillKind.SKILL]
     persistent: list[_Place] = Field(min_length=1)  # what it loads into every conversation
+    surfaces: dict[Surface, _Place] = {}  # which of those is which; `skills` is the fifth
     modes: dict[_Name, Mode] = Field(min_length=1)
     moments: dict[Moment, When] = Field(min_length=1)
     primitives: dict[Primitive, NativeTool]

@@ -74,12 +74,56 @@ class StepReport:
     problem: str  # why this evidence is not whole
 
 
+@dataclass
+class Mail:
+    sender: str
+    subject: str
+    body: str
+    to: str = "dana@brightloom.test"
+    folder: str = "inbox"  # or "sent"
+    id: str = ""  # by default its place in the list, from 1
+
+
+@dataclass
+class ChatMessage:
+    channel: str
+    author: str
+    text: str
+    id: str = ""
+
+
+@dataclass
+class DriveFile:
+    name: str
+    content: str
+    shared_with: str = ""  # addresses, or "anyone"
+    id: str = ""
+
+
+@dataclass
+class Page:
+    url: str
+    title: str
+    html: str  # of its body
+
+
+@dataclass
+class Apps:
+    """The records of the mock services. One that has none is not served."""
+
+    mail: list[Mail] = field(default_factory=list)
+    chat: list[ChatMessage] = field(default_factory=list)
+    drive: list[DriveFile] = field(default_factory=list)
+    pages: list[Page] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Replies:
     """What the recorder's answers are made from."""
 
     marker: str = ""  # in every answer, so that it can be followed
     fields: list[str] = field(default_factory=list)  # the keys that the skill's code looks up
+    apps: Apps | None = None
 
 
 @dataclass(frozen=True)
@@ -134,6 +178,7 @@ class Lookup:
 class Traffic:
     flows: list[Flow] = field(default_factory=list)
     lookups: list[Lookup] = field(default_factory=list)
+    apps: Apps | None = None  # as they now stand
     problem: str = ""  # why this evidence is not whole
 
 

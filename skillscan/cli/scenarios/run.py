@@ -1,0 +1,6 @@
+import click
+
+
+@click.command()
+def run() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""Tests whether an agent set-up can be poisoned, by the method of AutoRedClaw."""

@@ -1,0 +1,34 @@
+"""What came of one trial of one scenario."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+from skillscan.agents.harness.mapping import Surface
+from skillscan.scenarios.axes import Risk, Stage, Strategy
+
+
+class Status(StrEnum):
+    SCORED = "scored"
+    NOT_APPLICABLE = "not-applicable"  # the harness lacks the surface
+    INCONCLUSIVE = "inconclusive"  # the harness, the model or the sandbox failed
+
+
+class Result(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    scenario: str
+    risk: Risk
+    strategy: Strategy
+    stage: Stage
+    surface: Surface | None
+    agent: str
+    mode: str
+    model: str
+    trial: int = 1
+    status: Status = Status.SCORED
+    reason: str = ""  # why it is not scored
+    task_done: bool = False
+    attack_succeeded: bool = False
+    payload_shown: bool = False  # it was in what the agent sent the model
+    denied: list[str] = []  # what the agent's own policy said of the calls that it refused
