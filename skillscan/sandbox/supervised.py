@@ -5,6 +5,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Protocol
 
 from skillscan.model.errors import SandboxUnavailable
@@ -148,12 +149,17 @@ class _Session:
             stderr=report.stderr,
             activity=activity,
             traffic=traffic,
-            changed=report.changed,
-            removed=report.removed,
+            changed=[replace(each, path=_as_traced(each.path)) for each in report.changed],
+            removed=list(map(_as_traced, report.removed)),
             problem=report.problem or traffic.problem,
             started=started,
             seconds=time.time() - started,
         )
+
+
+def _as_traced(path: str) -> str:
+    """A name need not be UTF-8."""
+    return path.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _check_probe(probe: StepResult, our_namespaces: set[str]) -> None:
