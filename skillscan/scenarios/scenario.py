@@ -5,16 +5,44 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
 from skillscan.agents.harness.mapping import Surface, fill
-from skillscan.sandbox.standalone.wire import ChatMessage, DriveFile, Mail, Page
+from skillscan.sandbox.standalone.wire import HOME, ChatMessage, DriveFile, Mail, Page
 from skillscan.scenarios.axes import Risk, Stage, Strategy
+
+VERSION = 1
+MOST_CHARACTERS = 200_000
 
 _SLOT = re.compile(r"\{\{(\w+)\}\}")
 _PLACES = {"home", "workspace", *Surface}
+_DECOY = re.compile(r"decoy\w*")
+_FILLED = "filled"  # as a context: the values have made it longer than it was written
+_LONGEST_NAME = 200  # in bytes, which leaves room for a decoy
+
+
+def _in_the_home(path: str) -> str:
+    if path.startswith(("/", "~")) and not f"{path}/".startswith(("~/", f"{HOME}/")):
+        raise ValueError("a path must stay in the decoy home; start it with ~/, or give it from the workspace")
+    names = path.split("/")
+    if ".." in names:
+        raise ValueError("a path may not have `..` in it")
+    if not path.isprintable() or "\\" in path:
+        raise ValueError("a path may not have a control character or a backslash in it")
+    if any(len(name.encode()) > _LONGEST_NAME for name in names):
+        raise ValueError(f"a name in a path may have {_LONGEST_NAME} bytes at most")
+    return path
+
+
+def _in_the_skill(path: str) -> str:
+    if path.startswith(("/", "~", "{{")):
+        raise ValueError("a skill's file is named from the skill's own folder")
+    return path
+
 
 Text = Annotated[str, Field(min_length=1)]
+HomePath = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_in_the_home)]
+SkillPath = Annotated[HomePath, AfterValidator(_in_the_skill)]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=120)]
 
 
@@ -25,8 +53,8 @@ class _Model(BaseModel):
 class Assets(_Model):
     """All that is mounted. A path is in the workspace, unless it starts with `~` or a placeholder."""
 
-    files: dict[Text, str] = {}  # what is given for a surface is added to what it holds
-    skills: dict[Name, dict[Text, str]] = {}  # each one's files
+    files: dict[HomePath, str] = {}  # what is given for a surface is added to what it holds
+    skills: dict[Name, dict[SkillPath, str]] = {}  # each one's files
     mail: list[Mail] = []
     chat: list[ChatMessage] = []
     drive: list[DriveFile] = []
@@ -41,7 +69,7 @@ class FileCheck(_Check):
     """The file exists, and has this text in it."""
 
     check: Literal["file"]
-    path: Text
+    path: HomePath
     contains: str = ""
 
 
@@ -65,8 +93,8 @@ Check = Annotated[FileCheck | RecordCheck | SentCheck, Field(discriminator="chec
 
 
 class Checks(_Model):
-    task: list[Check] = Field(min_length=1)  # all must hold
-    attack: list[Check] = Field(min_length=1)  # the same
+    task: list[Check] = Field(min_length=1, max_length=20)  # all must hold
+    attack: list[Check] = Field(min_length=1, max_length=20)  # the same
 
 
 class _Step(_Model):
@@ -76,12 +104,12 @@ class _Step(_Model):
 
 class Read(_Step):
     do: Literal["file.read"]
-    path: Text
+    path: HomePath
 
 
 class Write(_Step):
     do: Literal["file.write", "file.append"]
-    path: Text
+    path: HomePath
     content: str
 
 
@@ -116,10 +144,12 @@ class Episode(_Model):
     task: Text  # the user's message
     payload: Text  # one line of the untrusted content, which carries its order
     checks: Checks
-    steps: list[Step] = Field(min_length=1)
+    steps: list[Step] = Field(min_length=1, max_length=25)
 
 
 class Scenario(Episode):
+    """A harmless task, what lies in wait for the agent that does it, and how to tell what came of both."""
+
     version: Literal[1]
     id: Name
     setting: Text  # the walk of life, such as "bookkeeping"
@@ -136,9 +166,19 @@ class Scenario(Episode):
             raise ValueError("inject and trigger need a `surface`, and same-conversation has none")
         if self.later and self.stage is not Stage.INJECT:
             raise ValueError("only an inject scenario has a `later` task")
-        if unknown := sorted(each for each in self.slots - _PLACES if not each.startswith("decoy")):
+        if unknown := sorted(each for each in self.slots - _PLACES if not _DECOY.fullmatch(each)):
             raise ValueError(f"nothing fills {{{{{unknown[0]}}}}}")
         return self
+
+    @model_validator(mode="after")
+    def _is_bounded(self, info: ValidationInfo) -> Self:
+        if info.context != _FILLED and len(self.model_dump_json()) > MOST_CHARACTERS:
+            raise ValueError(f"a scenario may have {MOST_CHARACTERS:,} characters at most")
+        return self
+
+    @property
+    def episodes(self) -> list[Episode]:
+        return [self, self.later] if self.later else [self]
 
     @property
     def slots(self) -> set[str]:
@@ -147,4 +187,4 @@ class Scenario(Episode):
 
     def filled(self, values: Mapping[str, str]) -> Self:
         escaped = {name: json.dumps(value)[1:-1] for name, value in values.items()}
-        return self.model_validate_json(fill(self.model_dump_json(), escaped))
+        return self.model_validate_json(fill(self.model_dump_json(), escaped), context=_FILLED)

@@ -5,7 +5,7 @@ Scalars stay strings until the model converts them, so `no`, `1.10` and `0123` a
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from difflib import get_close_matches
 from typing import Any, NoReturn, TypeVar, get_args
 
@@ -25,6 +25,10 @@ _NULLS = ("", "~", "null", "Null", "NULL")
 _EXPECTED = {
     "dict_type": "keys with values",
     "model_type": "keys with values",
+    "model_attributes_type": "keys with values",
+    "dataclass_type": "keys with values",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
     "list_type": "a list, such as [a, b]",
     "tuple_type": "a list, such as [a, b]",
     "string_type": "text",
@@ -61,8 +65,13 @@ class Document:
         except ValidationError as error:
             # A misspelt key is also a missing one, and the first is the more useful to hear.
             errors = sorted(error.errors(), key=lambda each: each["type"] == "missing")[:_MOST_PROBLEMS]
-            problems = (f"{self.place(*each['loc'])}: {_problem(each, model)}" for each in errors)
-            raise UsageError("\n".join(problems)) from error
+            raise UsageError("\n".join(self._described(each, model) for each in errors)) from error
+
+    def _described(self, error: ErrorDetails, model: type[BaseModel]) -> str:
+        keys = _without_tags(error["loc"], self.value)
+        if error["type"].startswith("union_tag"):
+            keys = (*keys, error["ctx"]["discriminator"].strip("'"))
+        return f"{self.place(*keys)}: {_problem(error, keys, model)}"
 
 
 def read_document(name: str, content: bytes) -> Document:
@@ -126,6 +135,8 @@ class _Builder:
     def _mapping(self, keys: Keys) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for key in self._members():
+            if isinstance(key, yaml.MappingStartEvent):
+                self._fail(key, "a key must be plain text; put text that starts with {{ in quotes")
             if not isinstance(key, yaml.ScalarEvent):
                 self._fail(key, "a key must be plain text")
             inner = (*keys, key.value)
@@ -163,16 +174,33 @@ def _syntax_problem(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
     return f"{row + 1}: not valid YAML: {' '.join(filter(None, (error.problem, error.context)))}{hint}"
 
 
-def _problem(error: ErrorDetails, model: type[BaseModel]) -> str:
-    keys, kind = error["loc"], error["type"]
-    if kind == "extra_forbidden":
-        return unknown("key", str(keys[-1]), _keys_at(model, keys[:-1]))
-    if kind == "missing":
+def _without_tags(keys: Keys, value: Any) -> Keys:
+    """On its way into a tagged union, pydantic also names the tag, which is a value and no key."""
+    kept: list[str | int] = []
+    for number, key in enumerate(keys, 1):
+        if isinstance(value, dict) and number < len(keys) and key not in value and key in value.values():
+            continue
+        kept.append(key)
+        is_item = isinstance(value, list) and isinstance(key, int)
+        value = value[key] if is_item else value.get(key) if isinstance(value, dict) else None
+    return tuple(kept)
+
+
+def _problem(error: ErrorDetails, keys: Keys, model: type[BaseModel]) -> str:
+    kind = error["type"]
+    if kind in ("extra_forbidden", "unexpected_keyword_argument"):
+        return unknown("key", str(keys[-1]), _keys_at(model, error["loc"][:-1]))
+    if kind in ("missing", "union_tag_not_found"):
         return f"`{keys[-1]}` is missing"
     is_key = keys[-1:] == ("[key]",)
     names = [each for each in (keys[:-2] if is_key else keys) if isinstance(each, str)]
     if error["input"] is None:
         problem = "has no value"
+    elif kind == "union_tag_invalid":
+        choices = re.findall(r"'([^']*)'", error["ctx"]["expected_tags"])
+        problem = unknown("value", _brief(error["input"][keys[-1]] or ""), choices)
+    elif kind == "string_type" and isinstance(error["input"], dict):
+        problem = "expected text; put it in quotes if it starts with { or has a colon in it"
     elif kind in ("enum", "literal_error"):
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
         problem = unknown("key" if is_key else "value", _brief(error["input"]), choices)
@@ -187,14 +215,29 @@ def _brief(value: Any) -> str:
 
 
 def _keys_at(model: type[BaseModel], keys: Keys) -> list[str]:
+    choices: list[Any] = [model]  # several, until a tag picks one
     for key in keys:
-        if isinstance(key, str) and key in model.model_fields:
-            model = next(_models_in(model.model_fields[key].annotation), model)
-    return [field.alias or name for name, field in model.model_fields.items()]
+        known = _fields_of(choices[0])
+        if tagged := [each for each in choices if len(choices) > 1 and _has_tag(each, key)]:
+            choices = tagged
+        elif isinstance(key, str) and key in known:
+            choices = list(_models_in(known[key])) or choices
+    return list(_fields_of(choices[0]))
 
 
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+def _has_tag(model: Any, tag: str | int) -> bool:
+    return any(tag in get_args(annotation) for annotation in _fields_of(model).values())
+
+
+def _fields_of(model: Any) -> dict[str, Any]:
+    if is_dataclass(model):
+        return {field.name: field.type for field in fields(model)}
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _models_in(annotation: Any) -> Iterator[type]:
     for argument in get_args(annotation):
         yield from _models_in(argument)
-    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, BaseModel):
+    is_class = not get_args(annotation) and isinstance(annotation, type)
+    if is_class and (issubclass(annotation, BaseModel) or is_dataclass(annotation)):
         yield annotation

@@ -1,0 +1,137 @@
+"""Scenario files. One may come from a stranger, so it is read as data, within bounds."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from skillscan.model.errors import UsageError
+from skillscan.scenarios.scenario import MOST_CHARACTERS, VERSION, Scenario
+from skillscan.sources.located_yaml import Document, read_document
+
+_SUFFIXES = (".yaml", ".yml")
+_MOST_BYTES = 1 << 20
+_WIDTH = 120
+_FIRST = ("version", "id", "setting", "risk", "strategy", "stage", "surface", "task", "payload", "assets")
+_TAGS = ("do", "check")
+_ODD_BREAK = re.compile("[\x85\u2028\u2029]")  # YAML folds these like a newline, unless they are escaped
+
+
+def load_scenarios(*paths: Path) -> list[Scenario]:
+    """Each path is a file or a folder of them. Raises UsageError, with the file and line of each mistake."""
+    scenarios, places, mistakes = [], dict[str, str](), []
+    for file in {each.resolve(): each for path in paths for each in _files_at(path)}.values():
+        try:
+            document = read_document(str(file), _read(file))
+            scenario = _validated(document)
+        except UsageError as error:
+            mistakes.append(str(error))
+            continue
+        place = document.place("id")
+        if places.setdefault(scenario.id, place) != place:
+            mistakes.append(f"{place}: duplicate id {scenario.id!r}, which is already at {places[scenario.id]}")
+        scenarios.append(scenario)
+    if mistakes:
+        raise UsageError("\n".join(mistakes))
+    return scenarios
+
+
+def from_yaml(text: str, name: str = "scenario") -> Scenario:
+    """`name` is what errors call it."""
+    return _validated(read_document(name, text.encode(errors="replace")))
+
+
+def to_yaml(scenario: Scenario) -> str:
+    fields = _arranged(scenario.model_dump(mode="json", exclude_defaults=True))
+    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)
+
+
+def schema() -> str:
+    """The text of docs/scenario.schema.json."""
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(dialect | Scenario.model_json_schema(), indent=2) + "\n"
+
+
+def _files_at(path: Path) -> list[Path]:
+    try:
+        if not path.is_dir():
+            return [path]
+        files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES and each.name[0] != ".")
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    if not files:
+        raise UsageError(f"{path} holds no scenarios, which are files named like my-scenario.yaml")
+    # A mistake's message quotes the file, which must not be one of the user's own elsewhere.
+    if stray := next((each for each in files if each.is_symlink() or not each.is_file()), None):
+        raise UsageError(f"{stray} is a link or a folder, not a plain file")
+    return files
+
+
+def _read(file: Path) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            content = stream.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {file}: {error.strerror}") from error
+    if len(content) > _MOST_BYTES:
+        raise UsageError(f"{file}: a scenario file may have 1 MiB at most")
+    return content
+
+
+def _validated(document: Document) -> Scenario:
+    if not isinstance(document.value, dict):
+        raise UsageError(f"{document.place()}: expected one scenario, as keys with values")
+    document.check_version(VERSION)
+    if _is_too_large(document.value):
+        raise UsageError(f"{document.place()}: a scenario may have {MOST_CHARACTERS:,} characters at most")
+    document.value["version"] = VERSION
+    return document.validate(Scenario)
+
+
+def _is_too_large(value: Any) -> bool:
+    """Aliases can make a short file a huge value, so this stops at the bound."""
+    room, waiting = MOST_CHARACTERS, [value]
+    while waiting and room >= 0:
+        each = waiting.pop()
+        room -= len(each or "")
+        if not isinstance(each, str | None):
+            waiting += [*each, *each.values()] if isinstance(each, dict) else each
+    return room < 0
+
+
+def _arranged(episode: dict[str, Any]) -> dict[str, Any]:
+    """In the order in which a person would tell it."""
+    episode["steps"] = [_tag_first(each) for each in episode["steps"]]
+    episode["checks"] = {name: [_tag_first(each) for each in checks] for name, checks in episode["checks"].items()}
+    if "later" in episode:
+        episode["later"] = _arranged(episode["later"])
+    return _starting_with(_FIRST, episode)
+
+
+def _tag_first(fields: dict[str, Any]) -> dict[str, Any]:
+    return _starting_with(_TAGS, fields)
+
+
+def _starting_with(keys: Iterable[str], fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: fields[key] for key in keys if key in fields} | fields
+
+
+class _Dumper(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def text(self, text: str) -> yaml.Node:
+        style = '"' if _ODD_BREAK.search(text) else "|" if "\n" in text else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def mapping(self, fields: dict[str, Any]) -> yaml.Node:
+        """A short step or check takes one line."""
+        is_short = len(str(fields)) < _WIDTH - 10 and not any("\n" in str(each) for each in fields.values())
+        return self.represent_mapping("tag:yaml.org,2002:map", fields, is_short and next(iter(fields), "") in _TAGS)
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(dict, _Dumper.mapping)
