@@ -40,7 +40,8 @@ def found_in_each(targets: Sequence[str | Path]) -> dict[Path, Iterable[Candidat
         if packed.get(path):
             found[path] = packed[path]
         elif path.is_dir():
-            workspace = None if kind_at(path) else workspace_at(path)
+            # Agents work in a repository, so a SKILL.md added at its top must not end the checks of their files.
+            workspace = workspace_at(path) if os.path.lexists(path / ".git") or not kind_at(path) else None
             walk = chain([workspace] if workspace else [], search(path))
             if (first := next(walk, None)) is None:
                 cause = "no SKILL.md or plugin in this folder or below, and no agent's files at its top"

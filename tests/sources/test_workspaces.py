@@ -81,3 +81,13 @@ def test_nothing_is_listed_behind_a_link_that_leads_out(home, build, opened):
     Path("project/.claude").symlink_to(home / ".claude")
 
     assert [each.path for each in opened("project")["project"].skipped] == [".claude/projects"]
+
+
+@pytest.mark.parametrize("manifest", ["SKILL.md", "skills.md", ".claude-plugin/plugin.json"])
+def test_a_manifest_at_a_repositorys_top_does_not_hide_its_workspace(new_repository, manifest):
+    new_repository("project").commit(CASES["poisoned"]["spread"] | {manifest: "{}"})
+
+    entries = skillscan.audit("project", static_only=True).skills
+
+    assert [each.verdict for each in entries if each.kind == "workspace"] == ["block"]
+    assert len(entries) == 2
