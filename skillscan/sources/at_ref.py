@@ -5,9 +5,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from skillscan.model.errors import UsageError
-from skillscan.sources.git import git
-
-_FILE_MODES = ("100644", "100755")
+from skillscan.sources.git import EXECUTABLE, REGULAR, git
 
 
 class Revision:
@@ -60,7 +58,7 @@ class Revision:
         return entries
 
     def _content(self, path: PurePosixPath, mode: str, blob: str) -> bytes:
-        if mode not in _FILE_MODES:
+        if mode not in (REGULAR, EXECUTABLE):
             raise UsageError(f"{self._ref}:{path}: not a file, and links are not followed")
         return git(self._top, "cat-file", "blob", blob)
 

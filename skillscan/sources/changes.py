@@ -7,7 +7,8 @@ attributes. So the bytes on disk are hashed here, and compared with the trees th
 import hashlib
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -15,14 +16,16 @@ from skillscan.model.errors import UsageError
 from skillscan.model.skill import SkillKind
 from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
+from skillscan.sources.checkouts import lfs_pointers, unaudited_links
 from skillscan.sources.discover import kind_at
 from skillscan.sources.folders import list_folder, read_file
-from skillscan.sources.git import EXECUTABLE, LINK, REGULAR, TreeEntry, commit_of, git, tree_of
+from skillscan.sources.git import EXECUTABLE, LINK, REGULAR, SUBMODULE, TreeEntry, commit_of, git, tree_of
 from skillscan.sources.layout import may_leave_plugin, parents, printable
 from skillscan.sources.listing import UnreadableError
 from skillscan.sources.workspaces import is_part, list_workspace
 
 _DEEPEN = "fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` in GitHub's checkout step"
+_ABSENT = "a changed git submodule that is not checked out; in GitHub's checkout step, set `submodules: recursive`"
 _MAX_LINK_HOPS = 40
 
 
@@ -30,7 +33,9 @@ def touched_since(ref: str, found: Mapping[Path, Iterable[Candidate]]) -> Iterat
     """The repository is the target's, so a skill that brings a `.git` of its own has no say."""
     changes_in = cache(partial(Changes, ref=ref))
     for target, candidates in found.items():
-        yield from filter(changes_in(_repository_of(target)).touches, candidates)
+        changes = changes_in(_repository_of(target))
+        yield from changes.touched(list(candidates))
+        yield from changes.absent_submodules(target)
 
 
 def _repository_of(target: Path) -> Path:
@@ -52,15 +57,35 @@ class Changes:
         self._top = top
         first, *others = (_by_path(tree_of(top, each)) for each in _merge_bases(top, ref))
         self._base = first
+        staged = _by_path(_staged(top))
         # Committed or staged, even if the file on disk has been put back since.
         self._recorded = {
             path
-            for other in (*others, _by_path(tree_of(top, "HEAD")), _by_path(_staged(top)))
+            for other in (*others, _by_path(tree_of(top, "HEAD")), staged)
             for path, _ in first.items() ^ other.items()
         }
         self._known = sorted(first.keys() | self._recorded)
+        self._submodules = sorted(path for path in self._recorded & staged.keys() if staged[path][0] == SUBMODULE)
 
-    def touches(self, candidate: Candidate) -> bool:
+    def touched(self, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+        """A change must not pass by keeping its payload where a skill's audit does not look."""
+        for candidate in candidates:
+            links = unaudited_links(candidate, candidates, self._top)
+            if self._touches(candidate) or any(map(self._has_recorded_change, links.values())):
+                yield replace(candidate, gaps=(*lfs_pointers(candidate), *links))
+
+    def absent_submodules(self, target: Path) -> Iterator[Candidate]:
+        """Added or moved, and not checked out. Any of them may bring skills."""
+        real = target.resolve()
+        for folder in (self._top / each for each in self._submodules):
+            if folder.is_relative_to(real) and not os.path.lexists(folder / ".git"):
+                path = printable(str(target / folder.relative_to(real)))
+                yield Candidate(folder.name, SkillKind.SKILL, path, str(folder), failure=_ABSENT)
+
+    def _has_recorded_change(self, path: Path) -> bool:
+        return any((self._top / each).is_relative_to(path) for each in self._recorded)
+
+    def _touches(self, candidate: Candidate) -> bool:
         """In doubt, it does."""
         location = Path(candidate.location)
         if candidate.failure or not location.is_relative_to(self._top):

@@ -14,6 +14,8 @@ from skillscan.model.errors import UsageError
 from skillscan.sources import limits
 
 LINK, SUBMODULE, EXECUTABLE, REGULAR = "120000", "160000", "100755", "100644"
+LFS_GAP = "kept in Git LFS; only its pointer was read"
+MAX_POINTER_BYTES = 1023
 
 _SETTINGS = (
     "core.hooksPath=/dev/null",
@@ -36,6 +38,7 @@ _ENVIRONMENT = {
     "GCM_INTERACTIVE": "never",
     "LC_ALL": "C",
 }
+_LFS_POINTERS = (b"version https://git-lfs.", b"version https://hawser.", b"version http://git-media.")
 _GLANCE_SECONDS = 0.5
 
 
@@ -87,6 +90,10 @@ def commit_of(folder: Path, ref: str) -> str | None:
         return git(folder, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").decode().strip()
     except UsageError:
         return None
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    return len(content) <= MAX_POINTER_BYTES and content.lstrip().startswith(_LFS_POINTERS)
 
 
 def _finish(process: subprocess.Popen[bytes], name: str, watch: Callable[[], None]) -> tuple[bytes, bytes]:

@@ -40,7 +40,8 @@ def snapshot(candidate: Candidate) -> Skill:
     except UnreadableError as error:
         read = Unpacked([], [Skipped(".", str(error), True)])
     skill = _assemble(candidate.name, candidate.kind, candidate.path, read)
-    skipped = [*skill.skipped, *notes, *candidate.gaps]
+    known = {each.path for each in candidate.gaps}
+    skipped = [*(each for each in skill.skipped if each.path not in known), *notes, *candidate.gaps]
     if skill.kind is SkillKind.SKILL:
         # A manifest that is a link or a FIFO is the one such file whose content a client would surely use.
         skipped = [replace(each, hides_content=True) if is_manifest(each.path) else each for each in skipped]

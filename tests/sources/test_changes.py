@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+import skillscan
 from skillscan import UsageError
 
 
@@ -131,3 +132,49 @@ def test_errors_say_what_to_do(repository, opened, tmp_path):
     ):
         with pytest.raises(UsageError, match=remedy):
             opened(target, changed_since=ref)
+
+
+def verdicts(target="."):
+    report = skillscan.audit(target, changed_since="main", static_only=True)
+    return {each.path: each.verdict for each in report.skills}
+
+
+@pytest.mark.parametrize("path", ["skills/borrowed", ".claude", "vendor/kit"])
+def test_a_new_submodule_that_is_not_checked_out_is_incomplete(repository, path):
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{repository.git('rev-parse', 'HEAD')},{path}")
+    repository.git("commit", "-q", "-m", "Add a submodule")
+
+    assert verdicts()[path] == "incomplete"
+    assert verdicts("store") == {}
+
+    repository.git("branch", "-f", "main")
+    assert path not in verdicts()
+
+
+def test_a_submodule_that_is_checked_out_is_audited(repository, new_repository, build):
+    new_repository("project/skills/borrowed").commit({"SKILL.md": build.manifest})
+    repository.commit()
+
+    assert verdicts() == {"skills/borrowed": "pass"}
+
+
+@pytest.mark.parametrize(("file", "entry"), [("skills/b/run.py", "skills/b"), ("AGENTS.md", ".")])
+def test_an_lfs_pointer_is_incomplete(repository, file, entry):
+    repository.commit({file: "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"})
+
+    assert verdicts() == {entry: "incomplete"}
+
+
+@pytest.mark.parametrize("end", ["tools/run.py", "tools"])
+def test_a_link_to_what_no_entry_holds_is_incomplete(repository, opened, end):
+    (repository.top / "skills/b/helper").symlink_to(f"../../{end}")
+    (repository.top / "skills/b-2/helper").symlink_to("../a/notes.md")
+    repository.commit({"tools/run.py": "print(1)"})
+    assert verdicts() == {"skills/b": "incomplete", "skills/b-2": "pass"}
+    assert [each.path for each in opened(".", changed_since="main")["skills/b"].skipped] == ["helper"]
+
+    repository.git("branch", "-f", "main")
+    assert verdicts() == {}
+
+    repository.commit({"tools/run.py": "print(2)"})
+    assert verdicts() == {"skills/b": "incomplete"}

@@ -6,11 +6,9 @@ from pathlib import Path
 
 from skillscan.model.errors import UsageError
 from skillscan.sources import limits
-from skillscan.sources.git import EXECUTABLE, LINK, SUBMODULE, TreeEntry, git, tree_of
+from skillscan.sources.git import EXECUTABLE, LFS_GAP, LINK, SUBMODULE, TreeEntry, git, is_lfs_pointer, tree_of
 
 SUBMODULE_GAP = "a git submodule; not fetched"
-_LFS_GAP = "kept in Git LFS; only its pointer was read"
-_LFS_POINTERS = (b"version https://git-lfs.", b"version https://hawser.", b"version http://git-media.")
 _BATCH_BYTES = 32 * limits.MIB
 
 
@@ -32,8 +30,8 @@ def export(store: Path, commit: str, folder: str, top: Path) -> dict[str, str]:
             (top / entry.path if entry.mode == SUBMODULE else (top / entry.path).parent).mkdir(0o700, True, True)
         for entry, size, content in _contents(store, blobs):
             _write(top / entry.path, entry.mode, size, content)
-            if size < 1024 and content.lstrip().startswith(_LFS_POINTERS):
-                gaps[entry.path] = _LFS_GAP
+            if is_lfs_pointer(content):
+                gaps[entry.path] = LFS_GAP
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise UsageError(f"the commit's files cannot be written out: {cause}") from error
