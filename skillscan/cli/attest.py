@@ -40,14 +40,12 @@ def attest(saved: Path, key: Path, output: Path | None) -> None:
     from skillscan.cli.output import destination, write
     from skillscan.reports.saved import load_report
 
-    if output and output.exists() and any(map(output.samefile, (saved, key))):
-        raise UsageError(f"{output} is an input; write the attestation to another file")
     passphrase = os.environb.get(signing.PASSPHRASE_VARIABLE.encode())
     signer = _load(key, lambda pem: signing.load_signer(pem, passphrase))
     report = load_report(saved)
     if not report.skills:
         raise UsageError(f"{saved}: nothing to attest: the report holds no skill")
-    with destination(output) as stream:
+    with destination(output, saved, key) as stream:
         for envelope in signing.attest(report, signer):
             write(stream, f"{envelope}\n")
     unread = [each for each in report.skills if not each.digest]

@@ -62,7 +62,10 @@ def audit(
 
     tally = Tally()
     try:
-        with destination(output) as stream, audit_each(targets, Options(rules=folders, **options)) as audits:
+        with (
+            destination(output, *targets, options["policy"], options["baseline"]) as stream,
+            audit_each(targets, Options(rules=folders, **options)) as audits,
+        ):
             fail_on = fail_on or audits.fail_on
             with closing(with_progress(tally.counting(audits), audits.total)) as skills:
                 for chunk in render(form, audits.scanner, skills, audits.total, style_for(stream, verbose)):

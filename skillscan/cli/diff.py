@@ -73,8 +73,13 @@ def diff(
         raise UsageError("only one of OLD and NEW can be standard input")
     kinds = [Kind(each) for each in fail_on if each != "none"]
     saved = {each: load_report(Path(each)) for each in (old, new) if _is_saved(each)}  # before a long audit
-    with destination(output) as stream:
-        before, after = (saved.get(each) or _audit(each, Options(rules=folders, **options)) for each in (old, new))
+    how = Options(rules=folders, **options)
+    if old in saved and new in saved and (how.policy or how.baseline or how.rules):
+        raise UsageError(
+            "both are saved reports, so --policy, --baseline and --rules cannot apply; give them to `audit`"
+        )
+    with destination(output, old, new, how.policy, how.baseline) as stream:
+        before, after = (saved.get(each) or _audit(each, how) for each in (old, new))
         result = compare(before.skills, after.skills)
         if before.scanner != after.scanner:
             click.echo("skillscan: the audits differ in release, rules or policy, which may show as changes", err=True)

@@ -41,11 +41,13 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 @contextmanager
-def destination(path: Path | None) -> Iterator[TextIO]:
-    """Standard output, or a file that is replaced only once the block has ended well."""
+def destination(path: Path | None, *inputs: Path | str | None) -> Iterator[TextIO]:
+    """Standard output, or a file that is replaced only once the block has ended well. It may be none of `inputs`."""
     if path is None or str(path) == "-":
         yield sys.stdout
         return
+    if os.path.isfile(path) and any(each and os.path.isfile(each) and path.samefile(each) for each in inputs):  # noqa: PTH113
+        raise UsageError(f"{path} is an input; write to another file")
     with ExitStack() as stack:
         try:
             direct = _is_device(path)

@@ -22,6 +22,6 @@ def report(file: Path, form: str, output: Path | None, verbose: bool) -> None:
     from skillscan.reports.saved import load_report
 
     saved = load_report(file)
-    with destination(output) as stream:
+    with destination(output, file) as stream:
         for chunk in render(form, saved.scanner, saved.skills, len(saved.skills), style_for(stream, verbose)):
             write(stream, chunk)

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -160,3 +161,26 @@ def test_ctrl_c(catalogue):
         _, errors = process.communicate(timeout=60)
 
     assert (process.returncode, errors) == (130, "skillscan: interrupted\n")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "audit skill/SKILL.md --static-only -o skill/SKILL.md",
+        "audit skill --static-only --policy policy.yaml -o skill/../policy.yaml",
+        "report saved.json --format html -o saved.json",
+        "diff saved.json skill --static-only -o saved.json",
+    ],
+)
+def test_the_output_never_replaces_an_input(tmp_path, call):
+    shutil.copytree(ROOT / HARMLESS, tmp_path / "skill")
+    (tmp_path / "policy.yaml").write_text("version: 1\n")
+    if "saved.json" in call:
+        skillscan("audit", "skill", "--static-only", "--format=json", "-o", "saved.json", cwd=tmp_path)
+    output = tmp_path / call.split()[-1]
+    before = output.read_bytes()
+
+    done = skillscan(*call.split(), cwd=tmp_path)
+
+    assert done.returncode == 2 and "is an input" in done.stderr
+    assert output.read_bytes() == before

@@ -103,3 +103,10 @@ def test_what_cannot_be_compared(skillscan, old, tmp_path):
 
     assert unlike.returncode == 2 and "--static-only" in unlike.stderr
     assert skillscan("diff", old, tmp_path / "broken.zip", "--static-only").returncode == 3
+
+
+@pytest.mark.parametrize("option", ["--policy", "--baseline", "--rules"])
+def test_what_cannot_apply_to_two_saved_reports_is_refused(skillscan, old, option):
+    done = skillscan("diff", f"{old}-static.json", f"{old}-static.json", option, old)
+
+    assert done.returncode == 2 and "both are saved reports" in done.stderr
