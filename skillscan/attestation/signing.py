@@ -85,6 +85,8 @@ def _checked(key: PublicKeyTypes) -> SSlibKey:
 
 def _envelopes(bundle: bytes) -> list[_Sealed]:
     """One envelope, however it is laid out, or one on each line."""
+    if not bundle.strip():
+        raise UsageError("the attestation is empty")
     try:
         return [_Sealed.model_validate_json(bundle)]
     except ValidationError:

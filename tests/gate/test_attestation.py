@@ -322,9 +322,11 @@ def test_an_encrypted_key_takes_its_passphrase_from_the_environment():
         ("attest key.pub --key key.pem", "not JSON"),
         ("verify skill --attestation signed.jsonl --key key.pem", "key.pem: not a public key"),
         ("verify skill --attestation report.json --key key.pub", "not a DSSE envelope"),
+        ("verify skill --attestation empty.jsonl --key key.pub", "the attestation is empty"),
     ],
 )
 def test_a_wrong_file_is_named(call, cause):
+    put("empty.jsonl", b"\n")
     put("weak.pem", private_pem(rsa.generate_private_key(65537, 1024)))
     result = cli(*call.split())
     assert result.exit_code == 2 and cause in result.stderr
