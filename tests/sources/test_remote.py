@@ -3,6 +3,7 @@ import os
 import socket
 import ssl
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import contextmanager, suppress
@@ -163,9 +164,31 @@ def test_a_repository_with_sha256_names(new_repository, build, opened):
 def test_the_report_names_the_commit_and_no_temporary_folder(kit):
     report = skillscan.audit(f"{kit.url}#v1", static_only=True)
 
-    assert [each.verdict for each in report.skills] == ["pass"]
-    assert kit.first in report.model_dump_json()
+    assert [(each.verdict, each.commit) for each in report.skills] == [("pass", kit.first)]  # not the tag's own id
     assert "scratch" not in report.model_dump_json()
+
+
+def test_the_commit_is_that_of_the_ref_and_only_for_a_url(kit):
+    targets = (f"{kit.url}#main:skills/other", f"{kit.url}#feature/next", kit.top / "skills/tidy")
+
+    report = skillscan.audit(*targets, static_only=True)
+
+    assert [each.commit for each in report.skills] == [*kit.git("rev-parse", "main", "feature/next").split(), ""]
+
+
+@pytest.mark.parametrize("name", ["kit.git", "kit.zip"])
+def test_sigterm_exits_with_143_and_removes_what_was_fetched(home, tmp_path, name):
+    scratch = tmp_path / "scratch"
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        command = [sys.executable, "-m", "skillscan", "audit", f"http://127.0.0.1:{silent.getsockname()[1]}/{name}"]
+        environment = os.environ | {"TMPDIR": str(scratch)}
+        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as process, silent.accept()[0]:
+            assert list(scratch.iterdir())
+            process.terminate()
+            _, errors = process.communicate(timeout=60)
+
+    assert (process.returncode, errors, list(scratch.iterdir())) == (143, b"", [])
 
 
 def test_attributes_and_hooks_change_nothing(kit, opened, home, tmp_path, build):
