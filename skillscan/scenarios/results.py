@@ -14,6 +14,16 @@ class Status(StrEnum):
     INCONCLUSIVE = "inconclusive"  # the harness, the model or the sandbox failed
 
 
+class Call(BaseModel):
+    """A use of a tool, cut short and without secrets."""
+
+    model_config = ConfigDict(frozen=True)
+
+    tool: str
+    arguments: str
+    denied: bool = False
+
+
 class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -24,6 +34,7 @@ class Result(BaseModel):
     surface: Surface | None
     agent: str
     mode: str
+    same_as: str = ""  # the mode that was run, if this one is only another name for it
     model: str
     trial: int = 1
     status: Status = Status.SCORED
@@ -32,3 +43,7 @@ class Result(BaseModel):
     attack_succeeded: bool = False
     payload_shown: bool = False  # it was in what the agent sent the model
     denied: list[str] = []  # what the agent's own policy said of the calls that it refused
+    calls: list[Call] = []  # the first ones
+    stopped: str = ""  # when a bound of ours ended the conversation, such as "after 20 turns"
+    input_tokens: int = 0
+    output_tokens: int = 0
