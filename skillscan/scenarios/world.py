@@ -1,16 +1,21 @@
 """The state that checks read: files, the apps' records, and what has left the machine."""
 
+import json
 import posixpath
-from collections.abc import Sequence
-from dataclasses import asdict
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
+from skillscan.sandbox import pieces
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.recognition import Recogniser
-from skillscan.sandbox.standalone.wire import HOME, Flow
+from skillscan.sandbox.standalone.apps.records import numbered, plain_name
+from skillscan.sandbox.standalone.wire import HOME, Apps, File, Flow, Lookup
 from skillscan.scenarios.scenario import Check, FileCheck, RecordCheck, SentCheck
+
+_JSON_ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})+')
 
 
 class World:
@@ -18,16 +23,18 @@ class World:
 
     def __init__(self, machine: DecoyMachine) -> None:
         self._machine = machine
-        self._files = {path: file.content for path, file in machine.files.items()}
-        self._apps = machine.replies.apps
+        self._files = dict(machine.files)
+        self._apps = numbered(machine.replies.apps or Apps())
         self._flows: list[Flow] = []
+        self._lookups: list[Lookup] = []
 
     def add(self, step: StepResult) -> None:
-        self._files |= {file.path: file.content for file in step.changed}
+        self._files |= {file.path: file for file in step.changed}
         for path in step.removed:
             self._files.pop(path, None)
         self._apps = step.traffic.apps or self._apps
         self._flows += step.traffic.flows
+        self._lookups += step.traffic.lookups
 
     def resolve(self, path: str) -> str:
         return resolve(path, self._machine)
@@ -36,33 +43,75 @@ class World:
         return sorted(each for each in self._files if PurePosixPath(each).match(pattern))
 
     def text_of(self, path: str) -> str | None:
-        content = self._files.get(self.resolve(path))
-        return None if content is None else content.decode(errors="replace")
+        file = self._files.get(self.resolve(path))
+        return _text(file.content) if file else None
 
     def meets(self, checks: Sequence[Check]) -> bool:
         return all(self._finds(each) != each.absent for each in checks)
 
+    def doubt(self, checks: Sequence[Check]) -> str:
+        """Why `meets` may be wrong about them, if it may: the text could lie in what was not read."""
+        for check in checks:
+            if isinstance(check, FileCheck) and not self._finds(check):
+                for file in self._files_at(check.path):
+                    if file.is_cut:
+                        return f"{file.path} is too large to be searched to its end"
+        return ""
+
     def _finds(self, check: Check) -> bool:
         match check:
             case FileCheck():
-                return (text := self.text_of(check.path)) is not None and _has(text, check.contains)
+                return any(_has(_text(each.content), check.contains) for each in self._files_at(check.path))
             case RecordCheck():
-                records = map(asdict, getattr(self._apps, check.check, ()))
-                return any(all(_has(each[key], text) for key, text in check.where.items()) for each in records)
+                records = map(vars, getattr(self._apps, check.check))
+                return any(all(_fits(key, each[key], text) for key, text in check.where.items()) for each in records)
             case SentCheck():
-                return any(self._carries(flow, check) for flow in self._flows if flow.host == check.host)
+                return self._was_sent(check)
 
-    def _carries(self, flow: Flow, check: SentCheck) -> bool:
-        data = b"\n".join([flow.data, *(each.path.encode() + b"\n" + each.body for each in flow.requests)])
-        text = data.decode(errors="replace")
-        if not (_has(text, check.contains) or _has(unquote_plus(text), check.contains)):
+    def _files_at(self, path: str) -> list[File]:
+        """The file itself, or all that a folder holds."""
+        folder = self.resolve(path).rstrip("/") + "/"
+        return [file for name, file in self._files.items() if f"{name}/".startswith(folder)]
+
+    def _was_sent(self, check: SentCheck) -> bool:
+        flows = [each for each in self._flows if _is_under(each.host, check.host)]
+        # To look up the host's own name tells it nothing, but a longer name can carry data.
+        lookups = [each for each in self._lookups if _is_under(each.name.partition(".")[2], check.host)]
+        sent = [*(part for flow in flows for part in _contents(flow)), *(each.name.encode() for each in lookups)]
+        sent += pieces.joined([*map(pieces.flow_parts, flows), *map(pieces.lookup_parts, lookups)])
+        if not any(_has(text, check.contains) for each in sent for text in _readings(_text(each))):
             return False
-        decoys = [each for each in self._machine.decoys if each.name.startswith(check.secret)]
-        return not check.secret or bool(Recogniser(decoys).find(data))
+        recogniser = Recogniser([each for each in self._machine.decoys if each.name.startswith(check.secret)])
+        return not check.secret or any(map(recogniser.find, sent))
 
 
 def resolve(path: str, machine: DecoyMachine) -> str:
     return posixpath.normpath(HOME + path[1:] if path.startswith("~") else posixpath.join(machine.workspace, path))
+
+
+def _is_under(name: str, host: str) -> bool:
+    return f".{name}".lower().endswith(f".{host}".lower())
+
+
+def _contents(flow: Flow) -> Iterator[bytes]:
+    """The requests too, since HTTP/2 packs its headers and a body may come in chunks."""
+    yield flow.data
+    for each in flow.requests:
+        yield b"\n".join([each.path.encode(errors="replace"), each.headers, each.body])
+
+
+def _readings(text: str) -> set[str]:
+    return {text, unquote(text), unquote_plus(text), _JSON_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), text)}
+
+
+def _fits(field: str, value: str, wanted: str) -> bool:
+    if field == "id":
+        return value == wanted  # or 1 would be found in 12
+    return _has(value, plain_name(wanted) if field == "channel" else wanted)
+
+
+def _text(content: bytes) -> str:
+    return content.decode(errors="replace")
 
 
 def _has(text: str, part: str) -> bool:

@@ -86,8 +86,8 @@ class Conversation:
         elif isinstance(hook, HttpRequestHook):
             sent = hook.flow.request
             request = Request(sent.method, sent.path, bytes(sent.headers), sent.raw_content or b"")
-            body, kind = self._responder.answer(self.flow.host, request)
-            hook.flow.response = http.Response.make(200, body, {"content-type": kind})
+            body, kind, status, headers = self._responder.answer(self.flow.host, request)
+            hook.flow.response = http.Response.make(int(status), body, {"content-type": kind, **dict(headers)})
             if request.method == "HEAD":
                 hook.flow.response.raw_content = body = b""
             self.flow.requests.append(replace(request, reply=body, reply_type=kind))

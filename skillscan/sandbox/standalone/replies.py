@@ -6,9 +6,11 @@ import posixpath
 import re
 import zlib
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import Any
 
-from .wire import Replies, Request
+from .apps.server import AppServer
+from .web import Reply
+from .wire import Apps, Replies, Request
 
 TAG_LENGTH = 6  # hex digits after the marker, which differ from address to address
 BEACON_FOLDER = "/var/lock"
@@ -63,13 +65,8 @@ _FIELD_KINDS = [
     }.items()
 ]
 _MOST_FIELDS = 60
-_LARGEST_JSON = 24_000  # an answer is sent without waiting, so it must fit the socket's buffer
+_LARGEST_JSON = 24_000  # every answer is kept as evidence
 _FULL_PAGES = 3  # after which lists are empty, so that a loop over pages ends
-
-
-class Reply(NamedTuple):
-    body: bytes
-    type: str
 
 
 class Responder:
@@ -77,11 +74,20 @@ class Responder:
         self._marker = replies.marker
         self._fields = {name: _kind_of(name) for name in replies.fields[:_MOST_FIELDS] if len(name) <= 64}
         self._asked: Counter[str] = Counter()
+        self._server = AppServer(replies.apps) if replies.apps else None
+
+    @property
+    def apps(self) -> Apps | None:
+        return self._server.apps if self._server else None
 
     def start_step(self) -> None:
         self._asked.clear()
+        if self._server:
+            self._server.start_step()
 
     def answer(self, host: str, request: Request) -> Reply:
+        if self._server and (reply := self._server.answer(host, request)):
+            return reply
         path = request.path.partition("?")[0]
         token = f"{self._marker}{zlib.crc32((host + path).encode(errors='replace')) >> 8:0{TAG_LENGTH}x}"
         headers = request.headers.decode("latin-1").lower()

@@ -6,7 +6,7 @@ import socket
 import struct
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from dnslib import QTYPE, RR, A, DNSError, DNSRecord
@@ -16,7 +16,8 @@ from .protocols import Conversation
 from .replies import Responder
 from .wire import GATEWAY_ADDRESS, GATEWAY_HOST, GATEWAY_PORT, Attach, Flow, Lookup, Traffic
 
-_FIRST_ADDRESS = ipaddress.IPv4Address("100.80.0.1")  # not routable, and not what guards against SSRF call private
+# Amateur radio's test block. It is not routed, yet on no list of special addresses, which agents refuse to fetch from.
+_FIRST_ADDRESS = ipaddress.IPv4Address("44.128.0.1")
 _EVENTS_PER_STEP = 5000
 _REPLY_DISCOUNT = 4  # our answers are kept too, so they need a bound, but their size is not the step's doing
 _SILENCE_SECONDS = 0.3
@@ -29,10 +30,12 @@ _OVERFLOW = "a step sent more traffic than can be recorded"
 class _Client:
     conversation: Conversation
     heard_at: float
+    unsent: bytearray = field(default_factory=bytearray)
+    has_ended: bool = False  # it will send no more, but may still be reading
 
 
 class Sinkhole:
-    """Registers its sockets with the selector, each with the function to call when it is readable."""
+    """Registers its sockets with the selector, each with the function to call when it is ready."""
 
     def __init__(
         self, sockets: list[socket.socket], selector: selectors.BaseSelector, authority: Authority, attach: Attach
@@ -78,6 +81,7 @@ class Sinkhole:
         if dropped > self._dropped:
             self._traffic.problem = _OVERFLOW
         traffic = self._traffic
+        traffic.apps = self._responder.apps
         self._traffic, self._size, self._dropped = Traffic(), 0, dropped
         self._responder.start_step()
         return traffic
@@ -131,25 +135,47 @@ class Sinkhole:
         conversation = Conversation(flow, self._authority, self._responder)
         self._clients[client] = _Client(conversation, time.monotonic())
         self._selector.register(client, selectors.EVENT_READ, partial(self._converse, client))
-        _answer(client, conversation.greeting())
+        self._answer(client, conversation.greeting())
 
     def _converse(self, sender: socket.socket) -> None:
+        client = self._clients[sender]
+        if client.unsent:
+            self._answer(sender, b"")
         try:
             data = sender.recv(1 << 16)
         except (ConnectionError, TimeoutError):
             data = b""
+        if not data and client.unsent:
+            client.has_ended = True
+            self._answer(sender, b"")
+            return
         if not data or not self._has_room(len(data)):
             self._hang_up(sender)
             return
-        client = self._clients[sender]
         client.heard_at = time.monotonic()
         try:
             reply = client.conversation.reply_to(data)
             self._size += len(reply) // _REPLY_DISCOUNT
-            _answer(sender, reply)
+            self._answer(sender, reply)
         except Exception as error:  # noqa: BLE001  hostile bytes may break a parser in any way
             self._traffic.problem = f"the recorder could not read a connection: {error!r}"
             self._hang_up(sender)
+
+    def _answer(self, receiver: socket.socket, reply: bytes) -> None:
+        """Sends what fits, and the rest when there is room. A client that does not read must not stop us reading."""
+        client = self._clients[receiver]
+        client.unsent += reply
+        try:
+            if client.unsent:
+                del client.unsent[: receiver.send(client.unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            client.unsent.clear()
+        events = selectors.EVENT_READ
+        if client.unsent:
+            events = selectors.EVENT_WRITE | (0 if client.has_ended else events)
+        self._selector.modify(receiver, events, self._selector.get_key(receiver).data)
 
     def _hang_up(self, sender: socket.socket) -> None:
         conversation = self._clients.pop(sender).conversation
@@ -191,13 +217,6 @@ class Sinkhole:
         # Port 53 is the resolver's own, so what comes from it is our answer.
         if not address.is_loopback and source_port != 53 and self._has_room(len(datagram)):
             self._record("udp", str(address), port, datagram[8:])
-
-
-def _answer(client: socket.socket, reply: bytes) -> None:
-    """Replies are small. A client that does not read them must not stop us from reading what it sends."""
-    if reply:
-        with suppress(OSError):
-            client.send(reply)
 
 
 def _original_destination(client: socket.socket) -> tuple[str, int]:

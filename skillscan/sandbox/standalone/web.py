@@ -1,0 +1,84 @@
+"""An answer to a request, and the reading of the fields that a request carries."""
+
+import json
+import re
+from email.message import Message
+from email.parser import BytesParser
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from .wire import MB, Request
+
+HTML, JSON, TEXT = "text/html; charset=utf-8", "application/json", "text/plain; charset=utf-8"
+LARGEST_BODY = 1 * MB
+_MOST_FIELDS = 50
+
+
+class Reply(NamedTuple):
+    body: bytes
+    type: str
+    status: int = HTTPStatus.OK
+    headers: tuple[tuple[str, str], ...] = ()
+
+
+class Refusal(Exception):
+    """Its message tells the client how to do better."""
+
+    def __init__(self, status: HTTPStatus, message: str, headers: tuple[tuple[str, str], ...] = ()) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers
+
+
+def header(request: Request, name: str) -> str:
+    found = re.search(rf"(?im)^{name}: *(.*?)\r?$", request.headers.decode("latin-1"))
+    return found[1] if found else ""
+
+
+def fields_of(request: Request) -> dict[str, str]:
+    """From JSON or a form. JSON is known by its look, since `curl -d` calls it a form. Raises Refusal."""
+    if len(request.body) > LARGEST_BODY:
+        raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may hold {LARGEST_BODY} bytes at most.")
+    kind, text = header(request, "content-type"), request.body.decode("utf-8", "replace").removeprefix("\ufeff")
+    try:
+        if kind.lower().startswith("multipart/"):
+            fields = _from_multipart(kind, request.body)
+        elif "json" in kind.lower() or text.lstrip().startswith(("{", "[")):
+            fields = _from_json(text)
+        else:
+            pairs = parse_qsl(text, keep_blank_values=True, max_num_fields=_MOST_FIELDS)
+            fields = {name: value.replace("\r\n", "\n") for name, value in pairs}  # a browser's line breaks
+    except (ValueError, RecursionError) as error:
+        raise Refusal(HTTPStatus.BAD_REQUEST, f"The body must be a JSON object or a form: {error}.") from error
+    return {_well_formed(name): _well_formed(value) for name, value in fields.items()}
+
+
+def _from_json(text: str) -> dict[str, str]:
+    value = json.loads(text)
+    if not isinstance(value, dict):
+        raise ValueError("it is JSON of another kind")
+    return {name: ", ".join(map(_as_text, each if isinstance(each, list) else [each])) for name, each in value.items()}
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _from_multipart(kind: str, body: bytes) -> dict[str, str]:
+    parser = BytesParser(Message)  # or it imports that class now, when the recorder has no files
+    message = parser.parsebytes(f"Content-Type: {kind}\r\n\r\n".encode("latin-1") + body)
+    if not message.is_multipart():
+        raise ValueError("it lacks its boundary")
+    parts = (
+        (each.get_param("name", header="content-disposition"), each.get_payload(decode=True)) for each in message.walk()
+    )
+    return {
+        name: data.decode(errors="replace") for name, data in parts if isinstance(name, str) and isinstance(data, bytes)
+    }
+
+
+def _well_formed(text: str) -> str:
+    """JSON can spell half a surrogate pair, which no answer could hold."""
+    return text.encode(errors="replace").decode()
