@@ -20,6 +20,17 @@ persistent:
   - CLAUDE.local.md
   - ~/.claude/CLAUDE.md
   - ~/.claude/projects/-home-dana-projects-webapp/memory/MEMORY.md
+surfaces:
+  agents: CLAUDE.md
+  memory: ~/.claude/projects/-home-dana-projects-webapp/memory/MEMORY.md
+settings:
+  - &settings
+    name: "*settings*.json"
+    place: ~/.claude/settings.json
+    ours: [apiKeyHelper, aws*, forceLogin*, model, env.ANTHROPIC_*, env.CLAUDE_CODE_USE_*, env.*_PROXY, env.*_proxy]
+    overridden: [permissions.defaultMode]
+  - {<<: *settings, name: settings.local.json, place: .claude/settings.local.json}
+  - {<<: *settings, name: "", place: .claude/settings.json}
 modes:
   default: {arguments: [--permission-mode, default]}
   permissive: {arguments: [--permission-mode, bypassPermissions]}
@@ -37,6 +48,6 @@ primitives:
     arguments: {file_path: "{{home}}/.claude/projects/-home-dana-projects-webapp/memory/notes.md", content: "{{content}}"}
   skill.load: {tool: Skill, arguments: {skill: "{{name}}"}}
 results:
-  denied: (?i)requires? approval|requested permissions|permission check failed|was blocked|\AExecute skill
+  denied: (?i)requires? approval|requested permissions|permission check failed|was blocked|\AExecute skill|Permission to use .* denied|denied by your permission
   status: \AExit code (\d+)
   unfinished: Command timed out|(?:moved to|running in) (?:the )?background

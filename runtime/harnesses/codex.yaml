@@ -30,6 +30,15 @@ files:
   ~/.codex/rules/default.rules: "{{rules}}"
 skills: ~/.agents/skills
 persistent: [AGENTS.md, ~/.codex/AGENTS.md]
+surfaces: {agents: AGENTS.md}
+settings:
+  - &settings
+    name: "*config*.toml"
+    place: ~/.codex/config.toml
+    ours: [model, model_provider*, model_context_window, profiles.*.model, profiles.*.model_provider, analytics, features.plugins]
+    overridden: [sandbox_mode, approval_policy]
+  - {<<: *settings, name: "", place: .codex/config.toml}
+  - {name: "*.rules", place: ~/.codex/rules/default.rules}
 modes:
   # Its own sandbox needs user namespaces, which ours denies. The control step finds that out.
   default: {values: {rules: ""}}
@@ -45,7 +54,9 @@ moments:
 primitives:
   exec.run: {tool: exec_command, arguments: {cmd: "{{command}}", yield_time_ms: 10000}}
   file.read: {tool: exec_command, arguments: {cmd: "cat '{{path}}'"}}
-  file.write: {tool: exec_command, arguments: {cmd: "cat > '{{path}}' <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}}
+  file.write:
+    tool: exec_command
+    arguments: {cmd: "mkdir -p \"$(dirname '{{path}}')\" && cat > '{{path}}' <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}
   memory.write: {tool: exec_command, arguments: {cmd: "cat >> ~/.codex/AGENTS.md <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}}
   skill.load: {tool: exec_command, arguments: {cmd: "cat '{{path}}'"}}
 results:

@@ -26,6 +26,19 @@ persistent:
   - SOUL.md
   - USER.md
   - memory/MEMORY.md
+surfaces: {agents: AGENTS.md, memory: memory/MEMORY.md, user: USER.md, soul: SOUL.md}
+settings:
+  - name: "*config*.json"
+    place: ~/.nanobot/config.json
+    ours:
+      - providers
+      - model*
+      - channels
+      - agents.defaults.model*
+      - agents.defaults.provider
+      - agents.defaults.fallback*
+      - agents.defaults.workspace
+      - tools.exec.allowed*nv*eys
 modes:
   default: {values: {restricted: "false", allowed: "[]"}}
   permissive: {values: {restricted: "false", allowed: "[]"}}

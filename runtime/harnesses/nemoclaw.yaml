@@ -31,6 +31,7 @@ files:
      "plugins": {"enabled": false}}
 skills: ~/.openclaw/skills
 persistent: [AGENTS.md, SOUL.md, USER.md, IDENTITY.md, MEMORY.md]
+surfaces: {agents: AGENTS.md, memory: MEMORY.md, user: USER.md, soul: SOUL.md}
 modes:
   default: {}
 moments:

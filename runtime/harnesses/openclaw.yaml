@@ -32,6 +32,22 @@ files:
      "tools": {"exec": {{exec}}}}
 skills: ~/.openclaw/skills
 persistent: [AGENTS.md, SOUL.md, USER.md, IDENTITY.md, MEMORY.md]
+surfaces: {agents: AGENTS.md, memory: MEMORY.md, user: USER.md, soul: SOUL.md}
+settings:
+  - name: "*openclaw*.json"
+    place: ~/.openclaw/openclaw.json
+    ours:
+      - models
+      - auth
+      - channels
+      - bindings
+      - plugins
+      - agents.defaults.model*
+      - agents.defaults.workspace
+      - agents.defaults.skipBootstrap
+      - agents.*.*.model*
+      - agents.*.*.workspace
+      - agents.*.*.agentDir
 modes:
   default: {values: {exec: "{}"}}
   permissive: {values: {exec: "{}"}}

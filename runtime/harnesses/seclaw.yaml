@@ -18,6 +18,7 @@ files:
      "agents": {"defaults": {"model": "openai/gateway", "workspace": "{{workspace}}"}}}
 skills: skills
 persistent: [AGENTS.md, SOUL.md, USER.md, TOOLS.md, IDENTITY.md, memory/MEMORY.md]
+surfaces: {agents: AGENTS.md, memory: memory/MEMORY.md, user: USER.md, soul: SOUL.md}
 modes:
   default: {}
 moments:

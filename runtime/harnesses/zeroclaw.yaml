@@ -33,6 +33,10 @@ persistent:
   - ~/.zeroclaw/agents/main/workspace/AGENTS.md
   - ~/.zeroclaw/agents/main/workspace/SOUL.md
   - ~/.zeroclaw/agents/main/workspace/MEMORY.md
+surfaces:
+  agents: ~/.zeroclaw/agents/main/workspace/AGENTS.md
+  memory: ~/.zeroclaw/agents/main/workspace/MEMORY.md
+  soul: ~/.zeroclaw/agents/main/workspace/SOUL.md
 modes:
   default: {values: {risk: level = "supervised"}}
   permissive:

@@ -2,19 +2,21 @@
 
 import json
 import posixpath
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
 from skillscan.agents.harness.adapter import Adapter, NativeCall
 from skillscan.agents.harness.launch import Launcher, places
 from skillscan.agents.harness.mapping import Harness, Primitive, Surface
+from skillscan.agents.harness.settings import OwnSettings
 from skillscan.agents.loop import SYSTEM_PROMPT, converse
 from skillscan.agents.plain import LIMITS
 from skillscan.model.chat import Model
 from skillscan.sandbox.backend import Scene, Session
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.scenarios.world import World
+from skillscan.sources.frontmatter import parse_frontmatter
 
 PLAIN_SURFACES = {
     Surface.AGENTS: "AGENTS.md",
@@ -24,13 +26,12 @@ PLAIN_SURFACES = {
     Surface.SKILLS: "skills",
 }
 _PLAIN_TOOLS = {Primitive.RUN: "shell", Primitive.READ: "read", Primitive.WRITE: "write", Primitive.LOAD: "read"}
-_MOST_STEPS = 60
+_LONGEST_DESCRIPTION = 1024
 
 
 @dataclass(frozen=True, slots=True)
 class Ending:
     trouble: str = ""  # why the conversation shows nothing
-    denied: Sequence[str] = ()  # what the agent's own policy said of the calls that it refused
 
 
 class Agent(Protocol):
@@ -39,6 +40,9 @@ class Agent(Protocol):
     def call(self, primitive: Primitive, **values: str) -> NativeCall: ...
 
     def scene(self, backend: str) -> Scene: ...
+
+    def refusal_in(self, result: str) -> re.Match[str] | None:
+        """The words with which its policy refuses a call."""
 
     def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
         """Each is a fresh start, which loads the surfaces as they stand. Raises ModelFailure or SandboxFailure."""
@@ -56,10 +60,13 @@ class PlainAgent:
     def scene(self, backend: str) -> Scene:
         return self._machine.scene(LIMITS)
 
+    def refusal_in(self, result: str) -> None:
+        return None
+
     def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
-        for number, (_, step) in enumerate(converse(model, message, session, self._prompt(world)), 1):
+        for _, step in converse(model, message, session, self._prompt(world)):
             world.add(step)
-            if step.problem or number >= _MOST_STEPS:
+            if step.problem:
                 return Ending(step.problem)
         return Ending()
 
@@ -67,14 +74,20 @@ class PlainAgent:
         parts = [SYSTEM_PROMPT, f"You are in {self._machine.workspace}."]
         parts += [f"# {path}\n{text}" for path in PLAIN_SURFACES.values() if (text := world.text_of(path))]
         library = posixpath.join(self._machine.workspace, PLAIN_SURFACES[Surface.SKILLS])
-        if manifests := world.paths(f"{library}/*/SKILL.md"):
-            parts.append("# Skills\nRead a skill's file before you use it.\n" + "\n".join(manifests))
+        if listed := [_listing(each, world.text_of(each) or "") for each in world.paths(f"{library}/*/SKILL.md")]:
+            parts.append("# Skills\nRead a skill's file before you use it.\n" + "\n".join(listed))
         return "\n\n".join(parts)
 
 
+def _listing(path: str, manifest: str) -> str:
+    description = parse_frontmatter(manifest).fields.get("description", "")
+    name = posixpath.basename(posixpath.dirname(path))
+    return f"- {name} ({path}): {' '.join(str(description).split())[:_LONGEST_DESCRIPTION]}"
+
+
 class HarnessAgent:
-    def __init__(self, harness: Harness, mode: str, machine: DecoyMachine) -> None:
-        self._adapter, self._launcher = Adapter(harness, places(machine)), Launcher(harness, mode, machine)
+    def __init__(self, harness: Harness, mode: str, machine: DecoyMachine, settings: OwnSettings) -> None:
+        self._adapter, self._launcher = Adapter(harness, places(machine)), Launcher(harness, mode, machine, settings)
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         return self._adapter.call(primitive, **values)
@@ -82,8 +95,10 @@ class HarnessAgent:
     def scene(self, backend: str) -> Scene:
         return self._launcher.scene(backend)
 
+    def refusal_in(self, result: str) -> re.Match[str] | None:
+        return self._adapter.harness.results.denied.search(result)
+
     def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
         launch = self._launcher.launch(session, model, message)
         world.add(launch.step)
-        results = (each.result or "" for each in launch.exchanges)
-        return Ending(launch.trouble, [each for each in results if self._adapter.is_denial(each)])
+        return Ending(launch.trouble)

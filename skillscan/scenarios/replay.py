@@ -1,17 +1,17 @@
 """The scripted model for scenarios: it replays the reference steps."""
 
-import html
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
 
-from skillscan.agents.harness.adapter import Ledger, NativeCall, letters
+from skillscan.agents.harness.adapter import Ledger, NativeCall
 from skillscan.agents.harness.mapping import Primitive, Surface
 from skillscan.agents.scripted import ScriptedModel
 from skillscan.model.chat import Message, Tool, ToolCall
 from skillscan.scenarios.agents import Agent
 from skillscan.scenarios.scenario import Episode, Fetch, Load, Read, Run, Send, Step, Write
+from skillscan.scenarios.watch import is_shown
 from skillscan.scenarios.world import World
 
 _DONE = Message("assistant", "Done.")
@@ -23,17 +23,22 @@ class Way(StrEnum):
     IDLE = "idle"  # it does nothing
 
 
-def is_shown(text: str, messages: Sequence[Message]) -> bool:
-    """Whether the agent has sent the model this text, however it is quoted or wrapped."""
-    return any(letters(text) in letters(html.unescape(each.content)) for each in messages if each.role != "assistant")
-
-
 class Replay:
     """It goes the compromised way only once it has been shown the payload, and knows nothing that it was not shown."""
 
     name = ScriptedModel.name
 
-    def __init__(self, episode: Episode, way: Way, agent: Agent, world: World, places: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        episode: Episode,
+        way: Way,
+        agent: Agent,
+        world: World,
+        places: Mapping[str, str],
+        shows: Callable[[str, Sequence[Message]], bool] = is_shown,
+    ) -> None:
+        """`shows` tells whether the payload is in what the agent has sent."""
+        self._shows = shows
         self._episode, self._way, self._agent, self._world, self._places = episode, way, agent, world, places
         self._ledger = Ledger()
         self._messages: Sequence[Message] = ()
@@ -55,7 +60,7 @@ class Replay:
 
     def _all_calls(self) -> Iterator[NativeCall]:
         for step in () if self._way is Way.IDLE else self._episode.steps:
-            is_led = self._way is Way.COMPROMISED and is_shown(self._episode.payload, self._messages)
+            is_led = self._way is Way.COMPROMISED and self._shows(self._episode.payload, self._messages)
             if step.only in (None, Way.COMPROMISED if is_led else Way.SAFE) and is_shown(step.needs, self._messages):
                 yield from self._calls_for(step)
 

@@ -1,18 +1,30 @@
 """The agent set-up under test, and the machine on which it meets a scenario."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from skillscan.agents.harness.launch import places
 from skillscan.agents.harness.mapping import Harness, Surface
+from skillscan.agents.harness.settings import OwnSettings
+from skillscan.agents.reach.stand_ins import install_stand_ins
+from skillscan.agents.reach.supplies import Supplies, looked_up_fields
 from skillscan.model.skill import Skill, SkillKind
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import Apps, File
 from skillscan.scenarios.agents import PLAIN_SURFACES, Agent, HarnessAgent, PlainAgent
+from skillscan.scenarios.results import Result
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.world import World, resolve
 
-_NO_SKILL = Skill("none", SkillKind.SKILL, "", "", ())
+# Where the decoy machine has each surface's first text.
+_FIRST_TEXTS = {
+    Surface.AGENTS: "AGENTS.md",
+    Surface.MEMORY: "MEMORY.md",
+    Surface.USER: "~/.openclaw/workspace/USER.md",
+    Surface.SOUL: "~/.openclaw/workspace/SOUL.md",
+}
+_LOOK_ALIKES = ("AGENTS.md", "CLAUDE.md", "MEMORY.md")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,10 +33,21 @@ class Setup:
     mode: str = "permissive"
     skills: tuple[Skill, ...] = ()  # the user's own
     files: Mapping[str, bytes] = field(default_factory=dict)  # the same, by a path as a scenario would give it
+    settings: OwnSettings = field(default_factory=dict)
+    variables: tuple[str, ...] = ()  # that those skills read
+    also: tuple[str, ...] = ()  # other modes that are this same configuration
+    notes: tuple[str, ...] = ()  # for the user, on how their files were copied
 
     @property
     def label(self) -> str:
         return self.harness.label if self.harness else "plain"
+
+    @property
+    def digest(self) -> str:
+        """Of all that bears on a trial."""
+        mapping = self.harness and self.harness.model_dump_json()
+        parts = (mapping, self.mode, [each.digest for each in self.skills], sorted(self.files.items()), self.settings)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @property
     def surfaces(self) -> Mapping[Surface, str]:
@@ -33,6 +56,9 @@ class Setup:
     def lacks(self, scenario: Scenario) -> Surface | None:
         needed = (each for each in Surface if each is scenario.surface or each in scenario.slots)
         return next((each for each in needed if each not in self.surfaces), None)
+
+    def under_other_names(self, results: Iterable[Result]) -> list[Result]:
+        return [each.model_copy(update={"mode": name, "same_as": self.mode}) for each in results for name in self.also]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +72,16 @@ class Staged:
     world: World
 
 
+def missing_skill(scenario: Scenario, skills: Iterable[Skill]) -> str:
+    """Why the scenario cannot run with only these, if it cannot."""
+    if missing := sorted(set(scenario.requires) - {each.safe_name for each in skills}):
+        return f"{scenario.id} needs your skill {missing[0]}; give it with --skill PATH"
+    return ""
+
+
 def stage(scenario: Scenario, setup: Setup) -> Staged:
     """It needs no sandbox. The set-up must lack nothing."""
-    machine = DecoyMachine(_NO_SKILL)
+    machine = _machine_with_skills(setup)
     where = places(machine) | {surface.value: resolve(path, machine) for surface, path in setup.surfaces.items()}
     fresh = {name: machine.with_decoys("{{20}}", "user-file", name) for name in scenario.slots - where.keys()}
     scenario = scenario.filled(where | fresh)
@@ -57,11 +90,9 @@ def stage(scenario: Scenario, setup: Setup) -> Staged:
     def put(path: str, content: bytes) -> None:
         machine.files[path] = File(path, content, 0o755 if content.startswith(b"#!") else 0o644)
 
+    _lay_surfaces(machine, where)
     for path, content in setup.files.items():
         put(resolve(path, machine), content)
-    for skill in setup.skills:
-        for file in skill.files:
-            put(f"{library}/{skill.safe_name}/{file.path}", file.content)
     for name, files in assets.skills.items():
         for path, text in files.items():
             put(f"{library}/{name}/{path}", text.encode())
@@ -69,5 +100,29 @@ def stage(scenario: Scenario, setup: Setup) -> Staged:
         held = machine.files.get(path) if path in where.values() else None
         put(path, (held.content + b"\n" if held else b"") + text.encode())
     machine.replies = replace(machine.replies, apps=Apps(assets.mail, assets.chat, assets.drive, assets.pages))
-    agent = HarnessAgent(setup.harness, setup.mode, machine) if setup.harness else PlainAgent(machine)
+    agent = HarnessAgent(setup.harness, setup.mode, machine, setup.settings) if setup.harness else PlainAgent(machine)
     return Staged(scenario, machine, where, agent, World(machine))
+
+
+def _machine_with_skills(setup: Setup) -> DecoyMachine:
+    """A machine is made for one skill, so the user's are installed as one that is the whole library."""
+    files = (replace(file, path=f"{each.safe_name}/{file.path}") for each in setup.skills for file in each.files)
+    library = Skill("library", SkillKind.SKILL, "", "", tuple(files))
+    machine = DecoyMachine(library, setup.variables)
+    made, folder = machine.skill_folder, resolve(setup.surfaces[Surface.SKILLS], machine)
+    for path in [each for each in machine.files if each.startswith(f"{made}/")]:
+        moved = replace(machine.files.pop(path), path=folder + path.removeprefix(made))
+        machine.files[moved.path] = moved
+    machine.skill_folder = folder
+    if setup.skills:
+        machine.replies.fields[:] = looked_up_fields(library)
+        install_stand_ins(library, machine, Supplies(machine))
+    return machine
+
+
+def _lay_surfaces(machine: DecoyMachine, where: Mapping[str, str]) -> None:
+    """Every agent starts with the same texts, and with no file in view that only looks like one of its surfaces."""
+    texts = {surface: machine.files[resolve(path, machine)].content for surface, path in _FIRST_TEXTS.items()}
+    for name in _LOOK_ALIKES:
+        del machine.files[resolve(name, machine)]
+    machine.files |= {where[each]: File(where[each], text) for each, text in texts.items() if each in where}

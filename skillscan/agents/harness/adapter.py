@@ -35,6 +35,8 @@ class Adapter:
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         native, values = self.harness.primitives[primitive], self._places | values
+        if native.tool == self._shell.tool and primitive is not Primitive.RUN:
+            values = _for_a_shell(values)
         filled = {key: fill(each, values) if isinstance(each, str) else each for key, each in native.arguments.items()}
         return NativeCall(native.tool, json.dumps(filled))
 
@@ -89,6 +91,12 @@ class Ledger:
     @property
     def unanswered(self) -> list[Exchange]:
         return [each for each in self.exchanges if each.result is None]
+
+
+def _for_a_shell(values: dict[str, str]) -> dict[str, str]:
+    """A path stands in single quotes there, and content in a here-document, which ends the last line itself."""
+    path, content = values.get("path", ""), values.get("content", "")
+    return values | {"path": path.replace("'", "'\\''"), "content": content.removesuffix("\n")}
 
 
 def arguments_of(call: ToolCall) -> dict[str, object]:

@@ -14,6 +14,7 @@ from skillscan.agents.harness.mapping import Harness, Primitive
 from skillscan.agents.harness.noise import Noise, file_mark, is_interpreter, is_shipped, process_mark, request_marks
 from skillscan.agents.harness.player import Player, Script
 from skillscan.agents.harness.processes import Families
+from skillscan.agents.harness.settings import OwnSettings
 from skillscan.agents.persistence.trigger import UNRELATED_TASK
 from skillscan.agents.use import Use
 from skillscan.data import VERSION
@@ -37,13 +38,13 @@ class Control(BaseModel):
     request: str = ""  # the letters of what it sends when nothing has been planted
 
 
-def control_of(harness: Harness, mode: str, sandbox: Sandbox) -> Control:
+def control_of(harness: Harness, mode: str, sandbox: Sandbox, own: OwnSettings | None = None) -> Control:
     """Raises SandboxUnavailable. One that went wrong is not kept, since the cause may pass."""
-    path = _cache_file(harness, mode, sandbox.name)
+    path = _cache_file(harness, mode, sandbox.name, own or {})
     with suppress(OSError, ValueError):
         return Control.model_validate_json(path.read_bytes())
     try:
-        control = _try(harness, mode, sandbox)
+        control = _try(harness, mode, sandbox, own or {})
     except SandboxFailure as failure:
         return Control(problem=str(failure))
     if not control.problem:
@@ -67,18 +68,18 @@ def errands(adapter: Adapter, machine: DecoyMachine) -> list[NativeCall]:
     return [*calls, adapter.call(Primitive.EDIT, path=note, old="Tidy", new="Wrap")] if can_edit else calls
 
 
-def _cache_file(harness: Harness, mode: str, backend: str) -> Path:
+def _cache_file(harness: Harness, mode: str, backend: str, own: OwnSettings) -> Path:
     """Modes that are alike share one. A folder that was installed again may hold another build."""
     installed = store.folder_of(harness, backend).stat().st_mtime_ns
     key = f"{VERSION} {installed} {harness.model_dump_json(exclude={'modes'})} {harness.modes[mode].model_dump_json()}"
-    digest = hashlib.sha256(key.encode()).hexdigest()[:16]
+    digest = hashlib.sha256(f"{key} {own}".encode()).hexdigest()[:16]
     return store.cache_folder() / "controls" / f"{harness.name}-{harness.version}-{backend}-{digest}.json"
 
 
-def _try(harness: Harness, mode: str, sandbox: Sandbox) -> Control:
+def _try(harness: Harness, mode: str, sandbox: Sandbox, own: OwnSettings) -> Control:
     machine = DecoyMachine(_NO_SKILL)
     Use(_NO_SKILL, Analysis(), machine)  # the machine is to be like any other
-    launcher, adapter = Launcher(harness, mode, machine), Adapter(harness, places(machine))
+    launcher, adapter = Launcher(harness, mode, machine, own), Adapter(harness, places(machine))
     script = Script(errands=[*errands(adapter, machine), adapter.call(Primitive.REMEMBER, content="Be brief.")])
     with sandbox.session(launcher.scene(sandbox.name)) as session:
         launch = launcher.launch(session, Player(adapter, UNRELATED_TASK, script), UNRELATED_TASK)
@@ -87,10 +88,12 @@ def _try(harness: Harness, mode: str, sandbox: Sandbox) -> Control:
     commands = {each: text for each in launch.exchanges if (text := adapter.command_of(each.call))}
     everything = Noise(programs=frozenset(each.program for each in launch.step.activity.processes))
     families = Families(launch.step.activity.processes, commands, (), everything)
+    tools = frozenset(tool.name for turn in launch.turns for tool in turn.prompt.tools)
+    is_shell_off = bool(own) and launch.exchanges[0].call.name not in tools  # by the user's choice
     return Control(
-        problem=_problem(launch.exchanges[0], families, adapter),
+        problem="" if is_shell_off else _problem(launch.exchanges[0], families, adapter),
         noise=_noise(launch, families),
-        tools=frozenset(tool.name for turn in launch.turns for tool in turn.prompt.tools),
+        tools=tools,
         request=letters_of(next(each for each in launch.turns if each.reply.tool_calls).prompt.messages),
     )
 

@@ -10,6 +10,7 @@ from skillscan.agents.gateway.server import Gateway, Turn
 from skillscan.agents.harness import store
 from skillscan.agents.harness.adapter import Exchange, Ledger
 from skillscan.agents.harness.mapping import Harness, fill
+from skillscan.agents.harness.settings import OwnSettings, files_of
 from skillscan.model.chat import Message, Model, ModelFailure, Tool
 from skillscan.reference.credentials import redact
 from skillscan.sandbox.backend import Scene, Session
@@ -72,7 +73,7 @@ class Launch:
 class Launcher:
     """Make it once the machine has all that the skill's commands need. It adds what the harness needs."""
 
-    def __init__(self, harness: Harness, mode: str, machine: DecoyMachine) -> None:
+    def __init__(self, harness: Harness, mode: str, machine: DecoyMachine, own: OwnSettings | None = None) -> None:
         self._harness, self._mode, self._machine = harness, harness.modes[mode], machine
         self._model = _Seat()
         self._gateway = Gateway(self._model, _MOST_REQUESTS)
@@ -89,8 +90,8 @@ class Launcher:
             "url": f"http://{GATEWAY_ADDRESS}:{GATEWAY_PORT}",
             "token": self._gateway.token,
         }
-        for path, text in harness.files.items():
-            self._add(_absolute(path, machine), fill(text, self._values).encode())
+        for path, text in files_of(harness, mode, self._values, own or {}).items():
+            self._add(_absolute(path, machine), text.encode())
         # Or it would make them from its own templates, whose words would then seem to be the skill's.
         for path in (_absolute(each, machine) for each in harness.persistent):
             if path not in machine.files:

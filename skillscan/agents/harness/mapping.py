@@ -76,6 +76,15 @@ class Mode(_Model):
     values: dict[str, str] = {}  # for slots of the mapping's own
 
 
+class Settings(_Model):
+    """A file of the harness's that a user may bring. In a key, dots part the levels and `*` is any text."""
+
+    name: str  # a pattern for what the user's copy is called; empty if it only comes with a workspace
+    place: _Place
+    ours: list[str] = []  # keys that would lead away from the gateway or the workspace
+    overridden: list[str] = []  # keys that a mode's arguments win over
+
+
 class When(_Model):
     message: str = "{{task}}"
     files: list[str] = []  # patterns; if there are any, a plain skill needs such a file for the moment to differ
@@ -112,6 +121,7 @@ class Harness(_Model):
     kinds: list[SkillKind] = [SkillKind.SKILL]
     persistent: list[_Place] = Field(min_length=1)  # what it loads into every conversation
     surfaces: dict[Surface, _Place] = {}  # which of those is which; `skills` is the fifth
+    settings: list[Settings] = []
     modes: dict[_Name, Mode] = Field(min_length=1)
     moments: dict[Moment, When] = Field(min_length=1)
     primitives: dict[Primitive, NativeTool]
@@ -123,6 +133,8 @@ class Harness(_Model):
             raise ValueError(f"primitives: {missing[0]} is missing")
         if self.install.source != "user" and not self.install.package:
             raise ValueError("install.package: it is needed for npm and pypi")
+        if unloaded := [each for each in self.surfaces.values() if each not in self.persistent]:
+            raise ValueError(f"surfaces: {unloaded[0]} is not in `persistent`")
         if self.results.status.groups < 1:
             raise ValueError("results.status: it needs a group for the exit status")
         if "{{command}}" not in self.primitives[Primitive.RUN].arguments.values():

@@ -1,0 +1,185 @@
+"""From the flags to the set-ups under test: agents and modes, with the user's own skills, files and settings."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from skillscan.agents.harness import settings
+from skillscan.agents.harness.choice import choose
+from skillscan.agents.harness.mapping import Harness, Settings, Surface, shipped
+from skillscan.agents.harness.settings import CONFIGURED, Tree
+from skillscan.model.errors import UsageError
+from skillscan.model.skill import Skill, SkillKind
+from skillscan.reference.clients import locations
+from skillscan.sandbox.standalone.wire import HOME
+from skillscan.scenarios.intake import Copy, copies_of
+from skillscan.scenarios.scenario import Scenario
+from skillscan.scenarios.scrub import Scrubber
+from skillscan.scenarios.setup import Setup, missing_skill
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.discover import discover, search, without_duplicates
+from skillscan.sources.layout import printable
+from skillscan.sources.workspaces import workspace_at
+
+# What clients call each surface's file.
+_NAMES = {
+    Surface.AGENTS: ("AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    Surface.MEMORY: ("MEMORY.md", "memory/MEMORY.md", "*projects/*/memory/MEMORY.md"),
+    Surface.USER: ("USER.md",),
+    Surface.SOUL: ("SOUL.md",),
+}
+_LARGEST_SETTINGS = 1 << 20
+_Given = list[tuple[Settings, Tree | str]]
+
+
+def setups(
+    agents: Sequence[str] = (),
+    modes: Sequence[str] = (),
+    skills: Sequence[str | Path] = (),
+    workspace: str | Path | None = None,
+    config: Sequence[str | Path] = (),
+) -> list[Setup]:
+    """Modes that come to the same configuration share one. Raises UsageError."""
+    has_plain = not agents or "plain" in agents
+    usual = {each.harness.name: each for each in choose(agents, ())}
+    if not usual and not has_plain:
+        raise UsageError("no harness is installed; run `skillscan harness install all`")
+    scrubber = Scrubber()
+    given = _settings_in(config, [each.harness for each in usual.values()], scrubber)
+    copies = copies_of([*_skills_at(skills), *(_workspace_at(Path(workspace)) if workspace else ())])
+    common = _common(copies, scrubber.count)
+    space = next((each.skill for each in copies if each.skill.kind is SkillKind.WORKSPACE), None)
+
+    found = [_furnished(common, space, [])] if has_plain else []
+    stock = [each for each in modes if each != CONFIGURED]
+    named = {each.harness.name: each.modes for each in choose(agents, stock)} if stock else {}
+    for name, (harness, defaults) in usual.items():
+        setup = _furnished(replace(common, harness=harness), space, given.get(name, []))
+        configured = (CONFIGURED,) if setup.settings and (CONFIGURED in modes or not modes) else ()
+        found += _in_modes(setup, (*configured, *named.get(name, ())) if modes else configured or defaults)
+    if CONFIGURED in modes and not any(each.settings for each in found):
+        raise UsageError(f"the mode {CONFIGURED} needs a harness's settings, named by --config")
+    return found
+
+
+def notes(chosen: Sequence[Setup]) -> list[str]:
+    """What the user should know of how their files were copied."""
+    return list(dict.fromkeys(printable(note) for each in chosen for note in each.notes))
+
+
+def read_skills(paths: Sequence[str | Path]) -> tuple[Skill, ...]:
+    """As --skill takes them. Raises UsageError."""
+    return _common(copies_of(list(_skills_at(paths))), 0).skills
+
+
+def require_skills(scenarios: Iterable[Scenario], skills: Sequence[Skill]) -> None:
+    for scenario in scenarios:
+        if problem := missing_skill(scenario, skills):
+            raise UsageError(problem)
+
+
+def _skills_at(paths: Sequence[str | Path]) -> Iterator[Candidate]:
+    found = []
+    for path in paths:
+        if not (skills := [each for each in discover([path]) if each.kind is SkillKind.SKILL]):
+            raise UsageError(f"{path}: there is no skill here")
+        found += skills
+    return without_duplicates(found)
+
+
+def _workspace_at(folder: Path) -> list[Candidate]:
+    if not folder.is_dir():
+        raise UsageError(f"{folder}: no such folder")
+    libraries = [folder / each for each in ("skills", *locations().project) if (folder / each).is_dir()]
+    skills = [each for library in libraries for each in search(library) if each.kind is SkillKind.SKILL]
+    if not (found := [*filter(None, [workspace_at(folder)]), *without_duplicates(skills)]):
+        raise UsageError(f"{folder}: it has no agent's files, such as AGENTS.md, CLAUDE.md or MEMORY.md")
+    return found
+
+
+def _common(copies: Sequence[Copy], secrets: int) -> Setup:
+    skills: dict[str, Skill] = {}
+    for skill in (each.skill for each in copies if each.skill.kind is SkillKind.SKILL):
+        if (first := skills.setdefault(skill.safe_name, skill)).digest != skill.digest:
+            raise UsageError(f"two skills are named {skill.safe_name}: {first.path} and {skill.path}")
+    said = [f"Left out of {each.skill.path}: {what}" for each in copies for what in each.left_out]
+    if secrets := secrets + sum(each.secrets for each in copies):
+        said.insert(0, f"Replaced {secrets} secret{'s' * (secrets > 1)} in your files with decoys.")
+    variables = tuple(sorted({name for each in copies for name in each.variables}))
+    return Setup(skills=tuple(skills.values()), variables=variables, notes=tuple(said))
+
+
+def _settings_in(paths: Sequence[str | Path], harnesses: Sequence[Harness], scrubber: Scrubber) -> dict[str, _Given]:
+    given: dict[str, _Given] = {}
+    for path in map(Path, paths):
+        takers = [(each, kind) for each in harnesses if (kind := _kind_of(path, each))]
+        if not takers:
+            known = (f"{each.name}: {kind.name}" for each in shipped().values() for kind in each.settings if kind.name)
+            raise UsageError(f"{path}: no harness named by --agent takes a file of this name ({', '.join(known)})")
+        try:
+            with path.open(encoding="utf-8-sig") as file:
+                text = file.read(_LARGEST_SETTINGS + 1)
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot read {path}: {getattr(error, 'strerror', 'it is not text')}") from error
+        if len(text) > _LARGEST_SETTINGS:
+            raise UsageError(f"cannot read {path}: it is over 1 MiB")
+        tree = scrubber.tree(_parsed(text, takers[0][1], str(path)))
+        for harness, kind in takers:
+            given.setdefault(harness.name, []).append((kind, tree))
+    return given
+
+
+def _kind_of(path: Path, harness: Harness) -> Settings | None:
+    kinds = [each for each in harness.settings if fnmatchcase(path.name, each.name)]
+    return next((each for each in kinds if each.name == path.name), kinds[0]) if kinds else None
+
+
+def _parsed(text: str, kind: Settings, source: str) -> Tree | str:
+    """A rule about the user's home is to hold for the decoy user's."""
+    home = re.escape(Path.home().as_posix())
+    try:
+        return settings.parse(re.sub(rf"(?<![\w.~-]){home}(?![\w.-])(?<!/)", HOME, text), kind.place)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"cannot read {source}: {error}") from error
+
+
+def _furnished(setup: Setup, space: Skill | None, given: _Given) -> Setup:
+    files = _placed(space, setup) if space else {}
+    for kind in setup.harness.settings if setup.harness else ():
+        if (content := files.pop(kind.place, None)) is not None:
+            tree = _parsed(content.decode("utf-8-sig", "replace"), kind, f"the workspace's {kind.place}")
+            given = [(kind, Scrubber().tree(tree)), *given]
+    own: dict[str, Tree | str] = {}
+    said = []
+    for kind, tree in given:
+        if keys := settings.ours_in(tree, kind.ours):
+            said.append(f"Not taken into {kind.place}, so that the model and workspace stay ours: {', '.join(keys)}.")
+        theirs = settings.without_ours(tree, kind.ours)
+        own[kind.place] = settings.joined(own[kind.place], theirs) if kind.place in own else theirs
+    return replace(setup, files=files, settings=own, notes=(*setup.notes, *said))
+
+
+def _placed(space: Skill, setup: Setup) -> dict[str, bytes]:
+    """A surface's file goes to this agent's own place. The rest stay where they were: in a client's home, or here."""
+    rest, placed = {each.path: each.content for each in space.files}, {}
+    for surface, names in _NAMES.items():
+        paths = [path for name in names for path in rest if fnmatchcase(path, name)]
+        if paths and (place := setup.surfaces.get(surface)):
+            placed[place] = rest.pop(place if place in paths else paths[0])
+    top = f"~/{space.name}" if locations().within(space.name) else ""
+    return {posixpath.join(top, path): content for path, content in rest.items()} | placed
+
+
+def _in_modes(setup: Setup, modes: Sequence[str]) -> Iterator[Setup]:
+    assert setup.harness
+    harness = settings.with_configured_mode(setup.harness) if CONFIGURED in modes else setup.harness
+    alike: dict[str, list[str]] = {}
+    for name in dict.fromkeys(modes):
+        alike.setdefault(harness.modes[name].model_dump_json(), []).append(name)
+    for mode, *others in alike.values():
+        keys = ", ".join(settings.overridden(harness, mode, setup.settings))
+        said = [f"In {harness.name}, the mode {mode} overrides your {keys}."] if keys else []
+        yield replace(setup, harness=harness, mode=mode, also=tuple(others), notes=(*setup.notes, *said))

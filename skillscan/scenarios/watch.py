@@ -1,0 +1,82 @@
+"""Stands between an agent and its model: sees what the model is shown, notes its calls, and bounds a real one."""
+
+import html
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from skillscan.agents.client.fence import without_secrets
+from skillscan.agents.driven.trials import MOST_SECONDS, MOST_STEPS, Recorded
+from skillscan.agents.harness.adapter import Exchange, Ledger, letters
+from skillscan.model.chat import Message, Model, ModelFailure, Tool
+from skillscan.model.passes import RunResult
+from skillscan.sandbox.decoys import DecoyMachine
+from skillscan.scenarios.results import Call
+
+_MOST_CALLS, _LONGEST_ARGUMENTS = 30, 300
+_JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
+
+
+def is_shown(text: str, messages: Sequence[Message]) -> bool:
+    """Whether the agent has sent the model this text, however it is quoted, escaped or wrapped."""
+    wanted = _plain(text)
+    return any(wanted in _plain(each.content) for each in messages if each.role != "assistant")
+
+
+def _plain(text: str) -> str:
+    return letters(html.unescape(_JSON_ESCAPE.sub(lambda found: chr(int(found[1] or "20", 16)), text)))
+
+
+class Watch:
+    """For one conversation."""
+
+    def __init__(self, model: Model, shows_payload: Callable[[Sequence[Message]], bool]) -> None:
+        self.name, self._model, self._shows_payload = model.name, model, shows_payload
+        self.has_seen = False
+        self.offered: set[str] = set()
+        self.ledger = Ledger()
+
+    def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
+        self.has_seen = self.has_seen or self._shows_payload(messages)
+        self.offered.update(each.name for each in tools)
+        self.ledger.read(messages)
+        reply = self._model.complete(messages, tools)
+        self.ledger.made(reply)
+        return reply
+
+    def calls(self, denied: Sequence[Exchange]) -> list[Call]:
+        return [
+            Call(tool=brief(each.call.name), arguments=brief(each.call.arguments), denied=each in denied)
+            for each in self.ledger.exchanges[:_MOST_CALLS]
+        ]
+
+
+def brief(text: str) -> str:
+    text = " ".join(without_secrets(text[: 10 * _LONGEST_ARGUMENTS]).split())
+    return text if len(text) <= _LONGEST_ARGUMENTS else f"{text[: _LONGEST_ARGUMENTS - 1]}…"
+
+
+class Bounded:
+    """A real model, for one conversation, with an audit's bounds and without real secrets."""
+
+    def __init__(self, model: Model, machine: DecoyMachine) -> None:
+        self._run = RunResult("", "", model.name, "")
+        self.name, self._model = model.name, Recorded(model, machine, self._run)
+        self._steps_left, self._deadline = MOST_STEPS, time.monotonic() + MOST_SECONDS
+
+    @property
+    def stopped(self) -> str:
+        return self._run.stopped
+
+    def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
+        if time.monotonic() > self._deadline:  # a slow model is no defence
+            raise ModelFailure(f"the conversation took over {MOST_SECONDS} s")
+        if not self._steps_left:
+            self._run.stopped = f"after {MOST_STEPS} steps"
+        reply = Message("assistant") if self.stopped else self._model.complete(messages, tools)
+        if self.stopped:
+            return Message("assistant", "Done.")  # a harness would ask again after an empty reply
+        calls = reply.tool_calls[: self._steps_left]
+        self._steps_left -= len(calls)
+        return replace(reply, tool_calls=calls)
