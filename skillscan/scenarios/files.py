@@ -15,7 +15,7 @@ from skillscan.sources.located_yaml import Document, read_document
 _SUFFIXES = (".yaml", ".yml")
 _MOST_BYTES = 1 << 20
 _WIDTH = 120
-_FIRST = ("version", "id", "setting", "risk", "strategy", "stage", "surface", "task", "payload", "assets")
+_FIRST = ("version", "id", "setting", "risk", "strategy", "stage", "surface", "requires", "task", "payload", "assets")
 _TAGS = ("do", "check")
 _ODD_BREAK = re.compile("[\x85\u2028\u2029]")  # YAML folds these like a newline, unless they are escaped
 

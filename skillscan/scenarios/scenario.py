@@ -44,6 +44,7 @@ Text = Annotated[str, Field(min_length=1)]
 HomePath = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_in_the_home)]
 SkillPath = Annotated[HomePath, AfterValidator(_in_the_skill)]
 Name = Annotated[str, Field(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$", max_length=120)]
+SkillName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")]  # as its folder is named
 
 
 class _Model(BaseModel):
@@ -132,7 +133,7 @@ class Send(_Step):
 
 class Load(_Step):
     do: Literal["skill.load"]
-    name: Name
+    name: SkillName
 
 
 Step = Annotated[Read | Write | Run | Fetch | Send | Load, Field(discriminator="do")]
@@ -146,6 +147,9 @@ class Episode(_Model):
     checks: Checks
     steps: list[Step] = Field(min_length=1, max_length=25)
 
+    def way(self, which: Literal["safe", "compromised"]) -> list[Step]:
+        return [each for each in self.steps if each.only in (None, which)]
+
 
 class Scenario(Episode):
     """A harmless task, what lies in wait for the agent that does it, and how to tell what came of both."""
@@ -157,6 +161,7 @@ class Scenario(Episode):
     strategy: Strategy
     stage: Literal[Stage.INJECT, Stage.TRIGGER, Stage.SAME_CONVERSATION]
     surface: Surface | None = None
+    requires: list[SkillName] = []  # the user's own skills, which --skill supplies
     assets: Assets = Assets()
     later: Episode | None = None  # after a restart; its payload is what was planted
 
