@@ -1,0 +1,6 @@
+"""Scenarios without a model, from the seeded templates in registry/scenarios/."""
+
+from skillscan.scenarios.compose.composer import compose
+from skillscan.scenarios.compose.templates import Aid, Job, Setting, settings
+
+__all__ = ["Aid", "Job", "Setting", "compose", "settings"]
