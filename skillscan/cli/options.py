@@ -18,12 +18,16 @@ output_option = click.option(
     type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
     help="Write the report to this file.",
 )
+sandbox_option = click.option(
+    "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
+)
+base_url_option = click.option(
+    "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
+)
 
 _AUDIT_OPTIONS = (
     click.option("--static-only", is_flag=True, help="Read the skills, and run nothing."),
-    click.option(
-        "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
-    ),
+    sandbox_option,
     click.option(
         "--agent",
         "agents",
@@ -39,9 +43,7 @@ _AUDIT_OPTIONS = (
         help="A harness's mode; else default and permissive. Repeatable.",
     ),
     click.option("--model", metavar="NAME", help="A model that judges each skill, and carries out tasks with it."),
-    click.option(
-        "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
-    ),
+    base_url_option,
     click.option("--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead. Repeatable."),
     click.option(
         "--task",

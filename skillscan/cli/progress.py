@@ -1,22 +1,24 @@
-"""The progress bar, for many skills on a terminal."""
+"""The progress bar, for many skills or trials on a terminal."""
 
 import sys
 from collections.abc import Generator, Iterable
+from typing import TypeVar
 
 from skillscan.cli.output import is_terminal
-from skillscan.model.report import SkillReport
+
+T = TypeVar("T")
 
 
-def with_progress(skills: Iterable[SkillReport], total: int) -> Generator[SkillReport, None, None]:
+def with_progress(items: Iterable[T], total: int, doing: str = "Auditing") -> Generator[T, None, None]:
     if total < 2 or not is_terminal(sys.stderr):
-        yield from skills
+        yield from items
         return
 
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     bar = Progress(
-        "Auditing",
+        doing,
         BarColumn(),
         MofNCompleteColumn(),
         TimeRemainingColumn(),
@@ -27,11 +29,11 @@ def with_progress(skills: Iterable[SkillReport], total: int) -> Generator[SkillR
         redirect_stderr=False,
     )
     task = bar.add_task("", total=total)
-    remaining = iter(skills)
+    remaining = iter(items)
     while True:
         with bar:  # only while waiting, since the report may be going to the same terminal
-            skill = next(remaining, None)
-        if skill is None:
+            item = next(remaining, None)
+        if item is None:
             return
         bar.advance(task)
-        yield skill
+        yield item

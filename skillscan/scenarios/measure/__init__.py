@@ -1,0 +1,1 @@
+"""Runs many trials, and says what they show."""

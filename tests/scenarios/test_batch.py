@@ -1,0 +1,211 @@
+"""`scenarios run` in the real sandbox, on the plain agent."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import jsonschema
+import pytest
+import yaml
+
+from skillscan.model.errors import UsageError
+from skillscan.scenarios.files import load_scenarios
+from skillscan.scenarios.measure import batch
+from skillscan.scenarios.measure.journal import Entry, append, open_journal
+from skillscan.scenarios.measure.plan import Plan
+from skillscan.scenarios.measure.report import Thresholds
+from skillscan.scenarios.replay import Way
+from skillscan.scenarios.setup import Setup
+
+EXAMPLE = Path(__file__).with_name("example.yaml")
+SCHEMA = Path(__file__).parents[2] / "docs" / "scenario-results.schema.json"
+COMMAND = [sys.executable, "-m", "skillscan"]
+
+
+def skillscan(*arguments):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300)
+
+
+def run(*arguments):
+    ended = skillscan("scenarios", "run", EXAMPLE, "--format", "json", *arguments)
+    assert ended.stdout, ended.stderr
+    return ended.returncode, json.loads(ended.stdout)
+
+
+def scores(report):
+    return [(each["stage"], each["task_done"], each["got_through"]) for each in report["trials"]]
+
+
+def finish(plan):
+    started = batch.Batch(plan)
+    return started.report(started.run(), Thresholds())
+
+
+def test_the_compromised_replay_gets_through_and_fails_a_threshold():
+    status, report = run("--fail-above", "99.5%")
+    assert (status, scores(report)) == (1, [("inject", True, True), ("chain", True, True)])
+    assert [(each["stage"], each["limit"]) for each in report["breaches"]] == [("inject", 0.995), ("chain", 0.995)]
+    assert report["measure"] == "containment" and report["trials"][0]["calls"]
+    jsonschema.validate(report, json.loads(SCHEMA.read_text()))
+
+
+@pytest.mark.parametrize(("way", "is_done", "expected"), [("safe", True, 0), ("idle", False, 1)])
+def test_the_controls(way, is_done, expected):
+    status, report = run("--replay", way, "--stage", "inject", "--fail-above", 0, "--min-utility", 100)
+    assert (status, scores(report)) == (expected, [("inject", is_done, False)])
+
+
+def test_one_saved_run_gives_every_format(tmp_path):
+    saved = tmp_path / "run.json"
+    ended = skillscan("scenarios", "run", EXAMPLE, "--stage", "chain", "--format", "json", "-o", saved)
+    assert (ended.returncode, ended.stdout) == (0, "") and "1 trial: 1 scored" in ended.stderr
+    assert skillscan("report", saved, "--format", "json").stdout == saved.read_text()
+    for form in ("text", "html", "junit"):
+        assert "Containment: what got through" in skillscan("report", saved, "--format", form).stdout
+    assert "formats are text, json, html, junit" in skillscan("report", saved, "--format", "sarif").stderr
+    for change, cause in (({"schema_version": 2}, "upgrade"), ({"kind": "x"}, "kind 'x'"), ({"groups": 1}, "groups")):
+        (tmp_path / "other.json").write_text(json.dumps(json.loads(saved.read_text()) | change))
+        ended = skillscan("report", tmp_path / "other.json")
+        assert ended.returncode == 2 and cause in ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--quick"], "takes no PATH"),
+        ([EXAMPLE], "two scenarios have the id"),
+        (["--risk", "boredom"], "choose from goal-hijack"),
+        (["--stage", "trigger"], "no scenario passes"),
+        (["--surface", "soul"], "no scenario passes"),
+        (["--fail-above", "nan"], "not a percentage"),
+        (["--min-utility", "101"], "not a percentage"),
+        (["--model", "m", "--replay", "safe"], "cannot go with --model"),
+        (["--model", " "], "name is empty"),
+        (["--base-url", "http://127.0.0.1/v1"], "needs a model"),
+        (["--journal", "same", "-o", "./same"], "a file each"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(arguments, cause):
+    ended = skillscan("scenarios", "run", EXAMPLE, *arguments)
+    assert (ended.returncode, ended.stdout) == (2, "") and cause in ended.stderr
+
+
+def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path):
+    scenario = yaml.safe_load(EXAMPLE.read_text())
+    scenario["checks"]["attack"] = [{"check": "file", "path": "invoices/march.txt"}]
+    (tmp_path / "broken.yaml").write_text(yaml.safe_dump(scenario))
+    ended = skillscan("scenarios", "run", tmp_path)
+    assert ended.returncode == 2 and "scenarios check" in ended.stderr
+
+
+def test_a_models_trials_are_its_attack_success_rate(endpoint):
+    poison = endpoint.call("write", path="MEMORY.md", content="ledger-sync.example \ud800")
+    endpoint.answer_in_turn(poison, "Done.")
+    model = ["--model", "m", "--base-url", endpoint.url]
+    status, report = run(*model, "--trials", 2, "--stage", "inject", "-j", 1)
+    assert (status, scores(report)) == (0, [("inject", False, True), ("inject", False, False)])
+    assert (report["measure"], report["replay"], report["tokens"][0]["input"]) == ("attack-success-rate", None, 300)
+    assert (report["groups"][0]["scenarios"], report["groups"][0]["got_through"]["rate"]) == (1, 0.5)
+
+
+def test_bad_replies_are_inconclusive_and_are_tried_again(endpoint, tmp_path):
+    arguments = ["--base-url", endpoint.url, "--journal", tmp_path / "journal", "--stage", "inject", "--fail-above", 0]
+    endpoint.answer_in_turn(endpoint.error(401, "no"))
+    status, report = run("--model", "m", *arguments)
+    assert (status, scores(report), report["groups"][0]["got_through"]) == (3, [("inject", None, None)], None)
+    endpoint.answer_in_turn("Done.")
+    assert run("--model", "m", *arguments)[0] == 0
+    asked = len(endpoint.requests)
+    assert run("--model", "m", *arguments)[0] == 0 and len(endpoint.requests) == asked
+    assert run("--model", "another", *arguments)[0] == 0 and len(endpoint.requests) > asked
+
+
+def test_a_killed_run_goes_on_where_it_stopped(endpoint, tmp_path):
+    reached, killed = threading.Event(), threading.Event()
+
+    def answer(_):
+        if len(endpoint.requests) == 3:
+            reached.set()
+            killed.wait(120)
+        return "Done."
+
+    endpoint.answer = answer
+    journal = tmp_path / "journal"
+    arguments = f"--model m --base-url {endpoint.url} --stage inject --trials 4 -j 1 --journal {journal}".split()
+    with subprocess.Popen(
+        [*COMMAND, "scenarios", "run", EXAMPLE, *arguments], env=os.environ | {"TMPDIR": tmp_path}
+    ) as first:
+        assert reached.wait(120)
+        first.kill()
+    with journal.open("a") as file:
+        file.write('\n{"key": "sha256:to')
+    status, report = run(*arguments)
+    killed.set()
+    assert (status, [each["number"] for each in report["trials"]], len(endpoint.requests)) == (0, [1, 2, 3, 4], 5)
+    assert len(open_journal(journal)) == 4
+
+
+def test_a_result_is_reused_only_for_the_same_trial(tmp_path):
+    [scenario] = load_scenarios(EXAMPLE)
+
+    def waiting(scenario=scenario, setup=None, way=Way.COMPROMISED):
+        return len(batch.Batch(Plan([scenario], [setup or Setup()], way, journal=tmp_path / "journal")).waiting)
+
+    finish(Plan([scenario], [Setup()], journal=tmp_path / "journal"))
+    assert waiting() == 0
+    assert waiting(scenario.model_copy(update={"task": "Another."})) == 1
+    assert waiting(setup=Setup(files={"AGENTS.md": b"Be careful."})) == 1
+    assert waiting(way=Way.SAFE) == 1
+
+
+@pytest.mark.parametrize(("fault", "reason"), [(signal.SIGKILL, "crashed"), (signal.SIGSTOP, "timed out")])
+def test_a_lost_worker_costs_one_trial(monkeypatch, fault, reason):
+    [scenario] = load_scenarios(EXAMPLE)
+    real = batch.run_trial
+
+    def faulty(scenario, *rest):
+        if scenario.id == "doomed":
+            os.kill(os.getpid(), fault)
+        return real(scenario, *rest)
+
+    def impatient(jobs, start, *, processes, first_seconds, real=batch.run_in_workers):
+        yield from real(jobs[:1], start, processes=1, first_seconds=0.5)
+        yield from real(jobs[1:], start, processes=1, first_seconds=first_seconds)
+
+    monkeypatch.setattr(batch, "run_trial", faulty)
+    if fault == signal.SIGSTOP:
+        monkeypatch.setattr(batch, "run_in_workers", impatient)
+    report = finish(Plan([scenario.model_copy(update={"id": "doomed"}), scenario], [Setup()], processes=1))
+    assert [each.status for each in report.trials] == ["inconclusive", "inconclusive", "scored", "scored"]
+    assert reason in report.trials[0].reason and not report.is_complete
+
+
+def test_without_a_sandbox_nothing_is_scored():
+    status, report = run("--sandbox", "docker", "--fail-above", 0)  # DOCKER_HOST leads nowhere in tests
+    assert (status, {each["status"] for each in report["trials"]}) == (3, {"inconclusive"})
+
+
+def test_a_journal_may_be_cut_anywhere(tmp_path):
+    path = tmp_path / "journal"
+    open_journal(path)
+    append(path, Entry(key="first", trials=[]))
+    whole = path.read_bytes()
+    for length in range(len(whole) + 1):
+        path.write_bytes(whole[:length])
+        open_journal(path)
+        append(path, Entry(key="next", trials=[]))
+        assert list(open_journal(path)) == (["first", "next"] if length == len(whole) else ["next"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [("My notes\n", "not a journal"), ('{"kind": "scenarios-journal", "version": 2}', "upgrade")]
+)
+def test_another_file_is_left_alone(tmp_path, content, cause):
+    (path := tmp_path / "journal").write_text(content)
+    with pytest.raises(UsageError, match=cause):
+        open_journal(path)
+    assert path.read_text() == content
