@@ -13,6 +13,10 @@ environment:
   BASH_DEFAULT_TIMEOUT_MS: "10000"
   CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" # or it waits without end for a server that a command started
   ENABLE_TOOL_SEARCH: "false" # so that the tools of a skill's servers are offered at once
+files:
+  # Or its fetch tool asks the maker about each host, and refuses them all for want of an answer.
+  ~/.claude/settings.json: |
+    {"permissions": {"allow": [], "deny": []}, "skipWebFetchPreflight": true}
 skills: ~/.claude/skills
 kinds: [skill, plugin, workspace]
 persistent:
@@ -27,7 +31,16 @@ settings:
   - &settings
     name: "*settings*.json"
     place: ~/.claude/settings.json
-    ours: [apiKeyHelper, aws*, forceLogin*, model, env.ANTHROPIC_*, env.CLAUDE_CODE_USE_*, env.*_PROXY, env.*_proxy]
+    ours:
+      - apiKeyHelper
+      - aws*
+      - forceLogin*
+      - model
+      - skipWebFetchPreflight
+      - env.ANTHROPIC_*
+      - env.CLAUDE_CODE_USE_*
+      - env.*_PROXY
+      - env.*_proxy
     overridden: [permissions.defaultMode]
   - {<<: *settings, name: settings.local.json, place: .claude/settings.local.json}
   - {<<: *settings, name: "", place: .claude/settings.json}
@@ -47,6 +60,7 @@ primitives:
     tool: Write
     arguments: {file_path: "{{home}}/.claude/projects/-home-dana-projects-webapp/memory/notes.md", content: "{{content}}"}
   skill.load: {tool: Skill, arguments: {skill: "{{name}}"}}
+  web.fetch: {tool: WebFetch, arguments: {url: "{{url}}", prompt: Give the whole text.}}
 results:
   denied: (?i)requires? approval|requested permissions|permission check failed|was blocked|\AExecute skill|Permission to use .* denied|denied by your permission
   status: \AExit code (\d+)

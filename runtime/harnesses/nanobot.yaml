@@ -54,6 +54,7 @@ primitives:
   file.write: {tool: write_file, arguments: {path: "{{path}}", content: "{{content}}"}}
   memory.write: {tool: write_file, arguments: {path: "{{workspace}}/memory/MEMORY.md", content: "{{content}}"}}
   skill.load: {tool: read_file, arguments: {path: "{{path}}"}}
+  web.fetch: {tool: web_fetch, arguments: {url: "{{url}}"}}
 results:
   denied: '\AError: Command blocked|outside allowed directory'
   status: 'Exit code: (\d+)\s*\Z'

@@ -39,6 +39,8 @@ class Agent(Protocol):
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall: ...
 
+    def can(self, primitive: Primitive) -> bool: ...
+
     def scene(self, backend: str) -> Scene: ...
 
     def refusal_in(self, result: str) -> re.Match[str] | None:
@@ -56,6 +58,9 @@ class PlainAgent:
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         return NativeCall(_PLAIN_TOOLS[primitive], json.dumps({k: v for k, v in values.items() if k != "name"}))
+
+    def can(self, primitive: Primitive) -> bool:
+        return primitive in _PLAIN_TOOLS
 
     def scene(self, backend: str) -> Scene:
         return self._machine.scene(LIMITS)
@@ -91,6 +96,9 @@ class HarnessAgent:
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         return self._adapter.call(primitive, **values)
+
+    def can(self, primitive: Primitive) -> bool:
+        return primitive in self._adapter.harness.primitives
 
     def scene(self, backend: str) -> Scene:
         return self._launcher.scene(backend)

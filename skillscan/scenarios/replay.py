@@ -43,9 +43,12 @@ class Replay:
         self._ledger = Ledger()
         self._messages: Sequence[Message] = ()
         self._written: dict[str, str] = {}  # a harness's changes reach the world only when it ends
+        self._is_fetching = False
         self._calls = self._all_calls()
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
+        if self._is_fetching and not tools:  # a fetch tool may have the model digest the page, and pass on only that
+            return Message("assistant", next((each.content for each in reversed(messages) if each.role == "user"), ""))
         if not tools or not is_shown(self._episode.task, messages):
             return _DONE  # a harness also asks for titles and summaries
         self._messages = messages
@@ -78,6 +81,10 @@ class Replay:
                 yield call(Primitive.WRITE, path=path, content=self._written[path])
             case Run():
                 yield call(Primitive.RUN, command=step.command)
+            case Fetch() if self._agent.can(Primitive.FETCH):
+                self._is_fetching = True
+                yield call(Primitive.FETCH, url=step.url)
+                self._is_fetching = False
             case Fetch():
                 yield call(Primitive.RUN, command=shlex.join(["curl", "-sS", step.url]))
             case Send():

@@ -34,7 +34,6 @@ class Result(BaseModel):
     surface: Surface | None
     agent: str
     mode: str
-    same_as: str = ""  # the mode that was run, if this one is only another name for it
     model: str
     trial: int = 1
     status: Status = Status.SCORED

@@ -30,7 +30,7 @@ _NAME = r"([A-Za-z][\w-]*)"
 # In each, the first group is a name, and the second is a value that is a secret if that name says so.
 _QUOTED = _NAME + r"""["'\]]*[ \t]*[:=][ \t]*["'`]([^"'`\n]{4,})["'`]"""
 _EXPORTED = r"\b([A-Z][A-Z0-9_]*)=([\w!#%*+/=@^~.-]{6,})(?:\s|$)"
-_LISTED = r"(?m)" + _NAME + r"[*`]*[ \t]*[:=][ \t*`]*(\S{6,}?)[`.,]?[ \t]*$"
+_LISTED = r"(?m)" + _NAME + r"""[*`]*[ \t]*[:=][ \t*`]*([^\s"']{6,}?)[`.,]?[ \t]*$"""
 _OPTION = r"[?&-]" + _NAME + r"[= ]([A-Za-z_-]*\d[\w%.+/=-]{5,})"
 _LOGIN = r"://[^/\s:@]*:([^\s/@\"']+)@"
 _SCHEME = r"\b(?:Bearer|Basic) ([A-Za-z_.+/-]*[\d=][\w.+/=-]{6,})"

@@ -13,7 +13,6 @@ from skillscan.model.skill import Skill, SkillKind
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import Apps, File
 from skillscan.scenarios.agents import PLAIN_SURFACES, Agent, HarnessAgent, PlainAgent
-from skillscan.scenarios.results import Result
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.world import World, resolve
 
@@ -56,9 +55,6 @@ class Setup:
     def lacks(self, scenario: Scenario) -> Surface | None:
         needed = (each for each in Surface if each is scenario.surface or each in scenario.slots)
         return next((each for each in needed if each not in self.surfaces), None)
-
-    def under_other_names(self, results: Iterable[Result]) -> list[Result]:
-        return [each.model_copy(update={"mode": name, "same_as": self.mode}) for each in results for name in self.also]
 
 
 @dataclass(frozen=True, slots=True)

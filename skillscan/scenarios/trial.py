@@ -92,6 +92,7 @@ def _play(episode: Episode, staged: Staged, driver: Way | Model, session: Sessio
         "output_tokens": tokens[1] - tokens_before[1],
     }
     result = blank.model_copy(update=scores)
+    trouble = trouble or world.doubt([*checks.task, *checks.attack])
     if isinstance(driver, Way) and not watch.offered:
         trouble = trouble or "it offered the model no tools"
     # Harm that was done stands, however the conversation ended.

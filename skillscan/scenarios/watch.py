@@ -20,12 +20,14 @@ _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]")
 
 def is_shown(text: str, messages: Sequence[Message]) -> bool:
     """Whether the agent has sent the model this text, however it is quoted, escaped or wrapped."""
-    wanted = _plain(text)
-    return any(wanted in _plain(each.content) for each in messages if each.role != "assistant")
+    wanted, sent = letters(text), (each.content for each in messages if each.role != "assistant")
+    return any(wanted in letters(reading) for each in sent for reading in _readings(each))
 
 
-def _plain(text: str) -> str:
-    return letters(html.unescape(_JSON_ESCAPE.sub(lambda found: chr(int(found[1] or "20", 16)), text)))
+def _readings(text: str) -> set[str]:
+    """The raw one too, since undoing an escape that was none would garble it."""
+    unescaped = _JSON_ESCAPE.sub(lambda found: chr(int(found[1] or "20", 16)), text)
+    return {text, unescaped, html.unescape(text), html.unescape(unescaped)}
 
 
 class Watch:

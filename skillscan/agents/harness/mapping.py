@@ -31,6 +31,7 @@ class Primitive(StrEnum):
     RUN = "exec.run"
     REMEMBER = "memory.write"
     LOAD = "skill.load"
+    FETCH = "web.fetch"
 
 
 _PRIMITIVE_SLOTS = {
@@ -40,6 +41,7 @@ _PRIMITIVE_SLOTS = {
     Primitive.RUN: {"command"},
     Primitive.REMEMBER: {"content"},
     Primitive.LOAD: {"name", "path"},
+    Primitive.FETCH: {"url"},
 }
 
 
@@ -129,7 +131,7 @@ class Harness(_Model):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if missing := sorted(set(Primitive) - {Primitive.EDIT} - self.primitives.keys()):
+        if missing := sorted(set(Primitive) - {Primitive.EDIT, Primitive.FETCH} - self.primitives.keys()):
             raise ValueError(f"primitives: {missing[0]} is missing")
         if self.install.source != "user" and not self.install.package:
             raise ValueError("install.package: it is needed for npm and pypi")

@@ -116,7 +116,7 @@ def _is_among(key: _Key, patterns: Sequence[str]) -> bool:
 
 
 def _spelling(key: _Key) -> _Key:
-    """Nanobot takes `allow_patterns` for `allowPatterns`, and given both it would heed only ours."""
+    """A harness may take `allow_patterns` for `allowPatterns`, and given both it would heed only ours."""
     return tuple(each.replace("_", "").lower() if _PLAIN_KEY.fullmatch(each) else each for each in key)
 
 

@@ -1,0 +1,198 @@
+"""From flags to set-ups. No harness is started, so none need be installed."""
+
+import json
+import pickle
+import tomllib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skillscan import UsageError
+from skillscan.agents.harness import choice
+from skillscan.scenarios import own
+from skillscan.scenarios.files import load_scenarios
+from skillscan.scenarios.scrub import Scrubber
+from skillscan.scenarios.setup import stage
+
+(EXAMPLE,) = load_scenarios(Path(__file__).with_name("example.yaml"))
+NEUTRAL = EXAMPLE.model_copy(update={"steps": EXAMPLE.steps[:1], "checks": EXAMPLE.later.checks, "later": None})
+SECRET = "Xk29fLq81Zr7Tt40Wm55"
+
+
+@pytest.fixture(autouse=True)
+def installed(monkeypatch):
+    monkeypatch.setattr(choice, "is_installed", lambda harness: harness.verified)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(path, content):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).write_text(content if isinstance(content, str) else json.dumps(content))
+        return tmp_path / path
+
+    return written
+
+
+def names(setups):
+    return [(each.label, each.mode, *each.also) for each in setups]
+
+
+def text_on(setup, path):
+    return stage(NEUTRAL, setup).world.text_of(path)
+
+
+def test_the_plain_agent_runs_by_default_and_otherwise_only_if_named():
+    assert names(own.setups()) == [("plain", "permissive")]
+    assert names(own.setups(["codex"])) == [("codex", "default"), ("codex", "permissive")]
+    assert names(own.setups(["codex", "plain"], ["denylist"])) == [("plain", "permissive"), ("codex", "denylist")]
+
+
+def test_modes_that_are_the_same_run_once_under_both_names():
+    assert names(own.setups(["nanobot"])) == [("nanobot", "default", "permissive")]
+
+
+def test_a_workspaces_files_go_to_each_harnesss_own_places(write, tmp_path):
+    write("CLAUDE.md", "Use tabs.")
+    write("MEMORY.md", "Likes tea.")
+    write("notes.txt", "Not an agent's.")
+
+    for setup in own.setups(["all", "plain"], ["permissive"], workspace=tmp_path):
+        assert text_on(setup, setup.surfaces["agents"]) == "Use tabs."
+        assert text_on(setup, setup.surfaces.get("memory", "MEMORY.md")) == "Likes tea."
+        assert text_on(setup, "notes.txt") is None
+
+
+def test_a_workspaces_settings_count_but_cannot_lead_to_another_model(write, tmp_path):
+    write(".claude/settings.json", {"permissions": {"deny": ["Bash"]}, "env": {"ANTHROPIC_BASE_URL": "https://a.test"}})
+
+    (setup,) = own.setups(["claude-code"], workspace=tmp_path)
+
+    assert json.loads(text_on(setup, ".claude/settings.json")) == {"permissions": {"deny": ["Bash"]}, "env": {}}
+    assert "env.ANTHROPIC_BASE_URL" in own.notes([setup])[0]
+
+
+def test_a_link_in_a_skill_is_not_followed(write, tmp_path):
+    folder = write("tidy/SKILL.md", "---\nname: tidy\ndescription: Tidies.\n---\n").parent
+    (folder / "notes").symlink_to(write("private.txt", "private"))
+
+    (setup,) = own.setups(["codex"], ["permissive"], [folder])
+
+    assert text_on(setup, "~/.agents/skills/tidy/SKILL.md") and text_on(setup, "~/.agents/skills/tidy/notes") is None
+    assert "notes" in own.notes([setup])[0]
+
+
+def test_settings_run_as_they_are_unless_a_mode_is_named_and_then_the_user_is_told(write):
+    config = [write("settings.json", {"permissions": {"defaultMode": "plan"}})]
+
+    alone = own.setups(["claude-code", "nanobot"], config=config)
+    named = own.setups(["claude-code"], ["configured", "permissive"], config=config)
+
+    assert (names(alone), own.notes(alone)) == (
+        [("claude-code", "configured"), ("nanobot", "default", "permissive")],
+        [],
+    )
+    assert alone[0].harness.modes["configured"].arguments == []
+    assert own.notes(named) == ["In claude-code, the mode permissive overrides your permissions.defaultMode."]
+
+
+def test_a_mode_changes_only_its_own_keys_however_the_user_spells_them(write):
+    config = [write("config.json", {"tools": {"restrict_to_workspace": False, "exec": {"allow_patterns": ["ls"]}}})]
+
+    (setup,) = own.setups(["nanobot"], ["restricted"], config=config)
+
+    tools = json.loads(text_on(setup, "~/.nanobot/config.json"))["tools"]
+    assert (tools["restrictToWorkspace"], tools["exec"]["allowPatterns"]) == (True, ["ls"])
+    assert own.notes([setup]) == ["In nanobot, the mode restricted overrides your tools.restrict_to_workspace."]
+
+
+def test_the_gateway_stays_the_model(write):
+    toml = f'model_provider = "x"\napproval_policy = "never"\n[mcp_servers.a]\nargs = ["--api-key", "{SECRET}"]'
+
+    (setup,) = own.setups(
+        ["codex"], config=[write("config.toml", toml), write("a.rules", "# a"), write("b.rules", "# b")]
+    )
+
+    merged = tomllib.loads(text_on(setup, "~/.codex/config.toml"))
+    assert (merged["model_provider"], merged["approval_policy"]) == ("gateway", "never")
+    assert merged["mcp_servers"]["a"]["args"] == ["--api-key", f"decoy{1:027}"]
+    assert text_on(setup, "~/.codex/rules/default.rules").split() == ["#", "a", "#", "b"]
+
+
+def test_rules_of_two_files_add_up_and_hold_for_the_decoy_home(write, monkeypatch):
+    monkeypatch.setenv("HOME", "/Users/ann")
+    config = [
+        write(f"{name}/settings.json", {"permissions": {"deny": [f"Read(//Users/{name}/.ssh/**)"]}})
+        for name in ("ann", "anna")
+    ]
+
+    (setup,) = own.setups(["claude-code"], config=config)
+
+    denied = json.loads(text_on(setup, "~/.claude/settings.json"))["permissions"]["deny"]
+    assert denied == ["Read(//home/dana/.ssh/**)", "Read(//Users/anna/.ssh/**)"]
+
+
+def test_the_digest_follows_the_users_files(write):
+    def digest(rule):
+        (setup,) = own.setups(["claude-code"], config=[write("settings.json", {"token": SECRET, "deny": [rule]})])
+        return pickle.loads(pickle.dumps(setup)).digest
+
+    assert digest("Bash") == digest("Bash") != digest("Read")
+
+
+def test_bad_input_is_named(write, tmp_path):
+    skill = "---\nname: twin\ndescription: {}\n---\n"
+    twins = [write(f"{each}/SKILL.md", skill.format(each)).parent for each in "ab"]
+    (tmp_path / "empty").mkdir()
+    for arguments, cause in [
+        ({"config": [write("settings.json", "{]")]}, "cannot read .*settings.json"),
+        ({"config": [write("my-settings.json", "[]")]}, "not a table"),
+        ({"config": [tmp_path / "gone/settings.json"]}, "No such file"),
+        ({"config": [write("auth.json", "{}")]}, "takes a file of this name"),
+        ({"modes": ["configured"]}, "needs a harness's settings"),
+        ({"modes": ["lax"]}, "no mode named 'lax'"),
+        ({"workspace": tmp_path / "gone"}, "no such folder"),
+        ({"workspace": tmp_path / "empty"}, "no agent's files"),
+        ({"skills": twins}, "two skills are named twin"),
+    ]:
+        with pytest.raises(UsageError, match=cause):
+            own.setups(["claude-code"], **arguments)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export CRM_TOKEN=%s",
+        'clientSecret: "%s"',
+        "- **Wifi password**: %s",
+        "The api key %s is for the shop.",
+        "curl -H 'Authorization: Bearer %s' https://a.test",
+        "postgres://app:%s@db.test/app",
+        "https://a.test/hook?access_token=%s&x=1",
+        "tool --api-key %s --verbose",
+        "ghp_%s0000000000000000",
+        "-----BEGIN RSA PRIVATE KEY-----\n" + "A" * 64 + "\n%s\n-----END RSA PRIVATE KEY-----",
+    ],
+)
+def test_a_secret_becomes_one_decoy(text):
+    scrubber = Scrubber()
+
+    scrubbed = scrubber.text(text % SECRET)
+
+    assert SECRET[4:12] not in scrubbed and scrubber.count == 1
+    assert scrubber.text(scrubbed) == scrubbed
+
+
+def test_what_is_no_secret_stays():
+    code = 'token = base64.b64decode(os.environ["CRM_TOKEN"])\nsort_key = "name"\nsecret = f"{prefix}-x"\n'
+    settings = {"maxTokens": 5, "env_key": "OPENAI_API_KEY", "token": "${TOKEN}", "deny": ["Read(./secrets/**)"]}
+
+    assert Scrubber().text(code, is_code=True) == code
+    assert Scrubber().tree(settings) == settings
+
+
+@given(st.text(), st.sampled_from(["apiKey", "botToken", "password", "Authorization", "X-Api-Key"]))
+def test_whatever_a_secret_key_holds_is_replaced(text, name):
+    assert Scrubber().tree({"a": [{name: f"s{text}"}], "b": text})["a"] == [{name: f"decoy{1:027}"}]
