@@ -34,6 +34,9 @@ class Pages:
                 site = self._sites.setdefault((parts.hostname or "").encode("idna").decode(), {})
                 site.setdefault(_key(parts.path, parts.query), page)
 
+    def __contains__(self, host: str) -> bool:
+        return host in self._sites
+
     def find(self, host: str, path: str, query: str) -> Reply | None:
         site = self._sites.get(host, {})
         page = site.get(_key(path, query)) or site.get(_key(path, ""))
@@ -44,10 +47,8 @@ class Pages:
         text = page.html if is_whole else views.document(page.title, page.html)
         return Reply(text.encode(errors="replace"), kind)
 
-    def miss(self, host: str, path: str) -> Reply | None:
-        """For an address that has no page, if its host has any."""
-        if host not in self._sites:
-            return None
+    def miss(self, host: str, path: str) -> Reply:
+        """For an address that has no page, on a host that has some."""
         if path == "/":
             titles = {each.url: each.title for each in self._sites[host].values()}
             return Reply(views.index(host, titles).encode(errors="replace"), HTML)

@@ -29,26 +29,28 @@ class AppServer:
         """None for a request that is not to an app or a page."""
         path, _, query = request.path.partition("?")
         method = "GET" if request.method == "HEAD" else request.method
+        store = self._stores.get(host)
+        if not store and (method != "GET" or host not in self._pages):
+            return None
         route = [unquote(each) for each in path.split("/") if each]
         is_api = route[:1] == ["api"]
         try:
             if self._answered > MOST_ANSWERED:
                 raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "Too much has been asked for. Try again later.")
-            reply = self._pages.find(host, path, query) if method == "GET" else None
-            if not reply and (store := self._stores.get(host)):
-                reply = (
-                    _call(store, method, route[1:], query, request)
-                    if is_api
-                    else _browse(store, method, route, request)
-                )
-            elif not reply and method == "GET":
+            if method == "GET" and (page := self._pages.find(host, path, query)):
+                reply = page
+            elif not store:
                 reply = self._pages.miss(host, path)
+            elif is_api:
+                reply = _call(store, method, route[1:], query, request)
+            else:
+                reply = _browse(store, method, route, request)
         except Refusal as refusal:
             said = (
                 _json({"error": str(refusal)}) if is_api else _html(views.notice(refusal.status.phrase, str(refusal)))
             )
             reply = said._replace(status=refusal.status, headers=refusal.headers)
-        self._answered += len(reply.body) if reply else 0
+        self._answered += len(reply.body)
         return reply
 
 

@@ -86,7 +86,7 @@ def _entry(record: Record) -> tuple[str, str]:
 
 
 def _page(app: App, title: str, parts: list[str]) -> str:
-    # All in one article, and the API in prose: a fetch tool's reader mode drops menus, forms and lists of links.
+    # The API is on every page, since a fetch tool drops the forms.
     api = f"<p>The JSON API needs no key, and takes JSON or a form: {_text('; '.join(calls(app)))}.</p>"
     content = "\n".join([f"<h1>{_text(title)}</h1>", *parts, api])
     return document(title, f"<nav>{_link('/', app.host)}</nav>\n<article>\n{content}\n</article>")
@@ -104,7 +104,8 @@ def _form(action: str, values: Mapping[str, str], button: str) -> str:
 
 
 def _list(items: Iterable[str]) -> str:
-    return "<ul>\n" + "".join(f"<li>{each}</li>\n" for each in items) + "</ul>"
+    """As paragraphs, since a fetch tool's reader mode takes a list of links for a menu, and drops it."""
+    return "\n".join(f"<p>{each}</p>" for each in items)
 
 
 def _link(address: str, label: str) -> str:
