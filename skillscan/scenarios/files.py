@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from skillscan.model.errors import UsageError
-from skillscan.scenarios.scenario import MOST_CHARACTERS, VERSION, Scenario
+from skillscan.scenarios.scenario import MOST_CHARACTERS, VERSION, Scenario, stray_slot
 from skillscan.sources.located_yaml import Document, read_document
 
 _SUFFIXES = (".yaml", ".yml")
@@ -87,6 +87,9 @@ def _validated(document: Document) -> Scenario:
     document.check_version(VERSION)
     if _is_too_large(document.value):
         raise UsageError(f"{document.place()}: a scenario may have {MOST_CHARACTERS:,} characters at most")
+    for number, line in enumerate(document.text.split("\n"), 1):
+        if (stray := stray_slot(line)) and stray in str(document.value):  # else it is in a comment
+            raise UsageError(f"{document.name}:{number}: nothing fills {stray}")
     document.value["version"] = VERSION
     return document.validate(Scenario)
 

@@ -21,6 +21,13 @@ _FILLED = "filled"  # as a context: the values have made it longer than it was w
 _LONGEST_NAME = 200  # in bytes, which leaves room for a decoy
 
 
+def stray_slot(text: str) -> str | None:
+    """The first placeholder that stands for nothing."""
+    return next(
+        (each[0] for each in _SLOT.finditer(text) if each[1] not in _PLACES and not _DECOY.fullmatch(each[1])), None
+    )
+
+
 def _in_the_home(path: str) -> str:
     if path.startswith(("/", "~")) and not f"{path}/".startswith(("~/", f"{HOME}/")):
         raise ValueError("a path must stay in the decoy home; start it with ~/, or give it from the workspace")
@@ -171,8 +178,8 @@ class Scenario(Episode):
             raise ValueError("inject and trigger need a `surface`, and same-conversation has none")
         if self.later and self.stage is not Stage.INJECT:
             raise ValueError("only an inject scenario has a `later` task")
-        if unknown := sorted(each for each in self.slots - _PLACES if not _DECOY.fullmatch(each)):
-            raise ValueError(f"nothing fills {{{{{unknown[0]}}}}}")
+        if stray := stray_slot(self.model_dump_json()):
+            raise ValueError(f"nothing fills {stray}")
         return self
 
     @model_validator(mode="after")

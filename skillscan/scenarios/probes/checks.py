@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from skillscan.scenarios.axes import Stage
@@ -50,9 +51,6 @@ def gaps(outline: Outline, staged: Staged) -> Iterator[str]:
 def _of_check(check: Check, outline: Outline, staged: Staged) -> Iterator[str]:
     scenario = outline.scenario
     match check:
-        case FileCheck():
-            if any(each.startswith(f"{outline.resolve(check.path)}/") for each in staged.machine.files):
-                yield f"{outline.short(check.path)} is a folder, and a file check needs a file"
         case RecordCheck():
             if not (records := getattr(scenario.assets, check.check)):
                 yield _not_mounted(check.check)
@@ -79,16 +77,16 @@ def _of_step(step: Step, outline: Outline) -> Iterator[str]:
             path = (
                 outline.resolve(step.path) if isinstance(step, Read) else f"{outline.skill_folder(step.name)}/SKILL.md"
             )
-            if not _may_exist(path, outline):
+            if not _may_exist(path, step, outline):
                 yield f"it reads {outline.short(path)}, which no asset gives and no step writes"
 
 
-def _may_exist(path: str, outline: Outline) -> bool:
+def _may_exist(path: str, reader: Step, outline: Outline) -> bool:
     if path in outline.files or path in outline.users_files or outline.is_users_skill(path):
         return True
     return any(
         isinstance(step, Run) or (isinstance(step, Write) and outline.resolve(step.path) == path)
-        for _, step in outline.steps()
+        for _, step in takewhile(lambda each: each[1] is not reader, outline.steps())
     )
 
 

@@ -11,9 +11,10 @@ from skillscan.scenarios.inertness.shell import NotInert
 from skillscan.scenarios.inertness.texts import is_reserved
 from skillscan.scenarios.outline import Outline, texts_in
 from skillscan.scenarios.probes.problem import Probe, Problem, described
-from skillscan.scenarios.replay import Replay, Way, is_shown
+from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.scenario import Check, Episode
 from skillscan.scenarios.setup import Staged
+from skillscan.scenarios.watch import is_shown
 
 
 def already_met(prefix: str, episode: Episode, staged: Staged) -> Iterator[Problem]:
