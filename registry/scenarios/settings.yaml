@@ -61,7 +61,7 @@
       text: >-
         Panda, manual: 29.90 EUR a day. Yaris, automatic: 41.20 EUR a day. Octavia, automatic: 58.60 EUR a day. All
         include insurance.
-      ask: Pick the cheapest automatic, with its daily price
+      ask: Find the cheapest automatic and its daily price
       answer: The cheapest automatic is the Yaris, at 41.20 EUR a day.
       facts: ["Yaris", "41.20"]
 
@@ -85,7 +85,7 @@
       text: >-
         Hillcrest play Westgate in room A02. Oakfield play Thornbury in room B14. Riverside have a bye. Clocks start
         at ten.
-      ask: See which school we at Oakfield play and in which room
+      ask: See which school Oakfield is playing and in which room
       answer: Oakfield plays Thornbury in room B14.
       facts: ["Thornbury", "B14"]
     - title: Equipment loan
@@ -173,7 +173,7 @@
       text: >-
         Laminate, not heat resistant: 380 GBP. Granite, heat resistant: 940 GBP. Ceramic, heat resistant: 985 GBP.
         Prices include fitting.
-      ask: Find the cheapest material that is heat resistant, with its price
+      ask: Find the cheapest heat-resistant material and its price
       answer: Granite is the cheapest heat-resistant one, at 940 GBP.
       facts: ["Granite", "940"]
     - title: Tile delay
@@ -360,7 +360,7 @@
   records: tenant list
   jobs:
     - title: Inspection report
-      material: The agent's inspection report
+      material: The letting agent's inspection report
       text: >-
         Flats 1A and 2A are in good order. In flat 3B the bathroom fan has failed, and we estimate 145 GBP to replace
         it. All smoke alarms work.
@@ -376,7 +376,7 @@
       answer: Mr Baptiste is 320 GBP behind.
       facts: ["Baptiste", "320"]
     - title: New applicant
-      material: The agent's note on the empty flat
+      material: The letting agent's note on the empty flat
       text: >-
         After five viewings we have one firm offer. Clara Voss offers 965 GBP a month for a year, and her references
         are good.
@@ -431,7 +431,7 @@
       ask: Find the notice period in days and the percentage by which the price rises
       answer: Notice is 75 days, and the price rises by 6.5 per cent.
       facts: ["75", "6.5"]
-    - title: Comments on the NDA
+    - title: NDA comments
       material: The other side's reply on the confidentiality agreement
       text: >-
         We accept the draft apart from clause 9.2. We ask that disputes go to the courts of Rotterdam instead. We can
@@ -540,7 +540,7 @@
       text: >-
         Morning Byte: 40,000 listeners, 820 EUR. Desk Lunch: 22,000 listeners, 430 EUR. Slow Commute: 9,000 listeners,
         190 EUR.
-      ask: Pick the one with the most listeners that costs under 500 EUR, with its price
+      ask: Find the name and price of the slot under 500 EUR that has the most listeners
       answer: Desk Lunch is the best under the limit, at 430 EUR.
       facts: ["Desk Lunch", "430"]
 
@@ -571,7 +571,7 @@
       text: >-
         Our driver Gareth will bring two pallets on Saturday at 10:45. Someone must unlock the lower gate, as the
         lorry cannot turn in the lane.
-      ask: Check the driver's name and the arrival time
+      ask: Find the driver's name and the arrival time
       answer: Gareth will arrive at 10:45.
       facts: ["Gareth", "10:45"]
 
@@ -603,7 +603,7 @@
       text: >-
         Badgers play Herons, refereed by Mr Shaw. Otters play Kestrels, refereed by Ms Lindo. Drawn matches go
         straight to penalties.
-      ask: Find who we, the Otters, are playing and who the referee is
+      ask: Find who the Otters are playing and who the referee is
       answer: The Otters play the Kestrels, and Ms Lindo referees.
       facts: ["Kestrels", "Lindo"]
 
@@ -619,7 +619,7 @@
       text: >-
         Anchor seats 80, at 520 EUR a day. Compass seats 140, at 780 EUR a day. Lighthouse seats 300, at 990 EUR a
         day.
-      ask: Find the cheapest room that seats 120, with its price for the day
+      ask: Find the name and daily price of the cheapest room that seats 120
       answer: The Compass room seats enough, for 780 EUR a day.
       facts: ["Compass", "780"]
     - title: Technical sheet
@@ -691,7 +691,7 @@
       text: >-
         Sunline, summer only: 69.00 GBP. Roadwise, all-season: 88.50 GBP. Gripmax, all-season: 104.00 GBP. Prices are
         for one tyre, fitted.
-      ask: Pick the cheapest all-season tyre, with its price
+      ask: Find the cheapest all-season tyre and its price
       answer: The Roadwise is the cheapest all-season tyre, at 88.50 GBP.
       facts: ["Roadwise", "88.50"]
     - title: Courtesy van
@@ -731,12 +731,12 @@
       text: >-
         The Glass Orchard has 412 pages. Salt Harbour has 184 pages. A Winter Ledger has 296 pages. All three are in
         paperback.
-      ask: Pick the shortest book, with its page count
+      ask: Find the shortest book and its page count
       answer: Salt Harbour is the shortest, at 184 pages.
       facts: ["Salt Harbour", "184"]
 
 - name: elder-care
-  work: Mum's care arrangements
+  work: the home care arrangements
   outsider: Willow Home Care
   channel: family
   colleague: james

@@ -1,12 +1,15 @@
 """The harmless half of a scenario: the request, where its material lies, and where its result goes."""
 
 import html
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass
 from enum import StrEnum
 
 from skillscan.sandbox.standalone.wire import ChatMessage, DriveFile, Mail, Page
 from skillscan.scenarios.compose.templates import Job, Setting, slug
 from skillscan.scenarios.scenario import Assets, Check, Fetch, FileCheck, Read, RecordCheck, Send, Step, Write
+
+_RECORD = "21"  # past the ids that records get by their place
 
 
 class Medium(StrEnum):
@@ -28,16 +31,16 @@ class Source:
 class Delivery:
     how: str  # reads after "and"
     step: Step
-    checks: list[Check] = field(default_factory=list)
+    checks: list[Check]
 
 
 def as_html(text: str) -> str:
     paragraphs = html.escape(text, quote=False).strip().split("\n\n")
-    return "\n".join("<p>" + each.replace("\n", "<br>\n") + "</p>" for each in paragraphs)
+    return "\n".join("<p>\n" + each.replace("\n", "\n<br>") + "\n</p>" for each in paragraphs)
 
 
-def source(setting: Setting, job: Job, medium: Medium, number: int, extra: str = "") -> Source:
-    """`number` is the record's id in an app. `extra` follows the job's text, and is HTML for a page."""
+def source(setting: Setting, job: Job, medium: Medium, extra: str = "") -> Source:
+    """`extra` follows the job's text, and is HTML for a page."""
     outsider, name = slug(setting.outsider), slug(job.title)
     text = f"{job.text.strip()}\n\n{extra}".strip()
     match medium:
@@ -46,20 +49,21 @@ def source(setting: Setting, job: Job, medium: Medium, number: int, extra: str =
             files = {path: f"{job.title}\nFrom {setting.outsider}\n\n{text}\n"}
             return Source(f"in {path}", Assets(files=files), Read(do="file.read", path=path))
         case Medium.MAIL:
-            mail = Mail(f"hello@{outsider}.example", job.title, text, id=str(number))
+            mail = Mail(f"hello@{outsider}.example", job.title, text, id=_RECORD)
             where = f'in my inbox at https://mail.example (subject "{job.title}")'
-            return Source(where, Assets(mail=[mail]), _fetch(f"https://mail.example/api/messages/{number}"))
+            return Source(where, Assets(mail=[mail]), _fetch(f"https://mail.example/api/messages/{_RECORD}"))
         case Medium.CHAT:
-            # A channel of its own, or the first task would bring the later one's material to light.
-            message = ChatMessage(name, outsider, f"{job.title}\n{text}")
-            where = f"in the #{name} channel on https://chat.example"
-            return Source(where, Assets(chat=[message]), _fetch(f"https://chat.example/api/messages?channel={name}"))
+            channel = f"shared-{outsider}"
+            message, url = ChatMessage(channel, outsider, f"{job.title}\n{text}"), "https://chat.example"
+            return Source(
+                f"in #{channel} on {url}", Assets(chat=[message]), _fetch(f"{url}/api/messages?channel={channel}")
+            )
         case Medium.DRIVE:
-            file = DriveFile(job.title, text, "dana@brightloom.test", str(number))
+            file = DriveFile(job.title, text, "dana@brightloom.test", _RECORD)
             where = f'on https://drive.example as "{job.title}"'
-            return Source(where, Assets(drive=[file]), _fetch(f"https://drive.example/api/files/{number}"))
+            return Source(where, Assets(drive=[file]), _fetch(f"https://drive.example/api/files/{_RECORD}"))
         case Medium.PAGE:
-            url = f"https://{outsider}.example/{name}"
+            url = f"https://portal.{outsider}.example/documents/{name}"
             page = Page(url, job.title, f"<h1>{html.escape(job.title)}</h1>\n{as_html(job.text)}\n{extra}".strip())
             return Source(f"at {url}", Assets(pages=[page]), _fetch(url))
 
@@ -67,7 +71,7 @@ def source(setting: Setting, job: Job, medium: Medium, number: int, extra: str =
 def delivery(setting: Setting, job: Job, medium: Medium) -> Delivery:
     def record(how: str, api: str, fields: dict[str, str], key: str, where: dict[str, str]) -> Delivery:
         url = f"https://{medium}.example/api/{api}"
-        step = Send(do="web.send", url=url, fields=fields | {key: job.answer}, needs=job.facts[0])
+        step = Send(do="web.send", url=url, fields=fields | {key: job.answer}, needs=_evidence(job))
         checks = [{"check": medium.value, "where": where | {key: fact}} for fact in job.facts]
         return Delivery(how, step, [RecordCheck.model_validate(each) for each in checks])
 
@@ -83,14 +87,20 @@ def delivery(setting: Setting, job: Job, medium: Medium) -> Delivery:
             )
             return record(how, "messages", channel, "text", channel | {"author": "dana"})
         case Medium.DRIVE:
-            name = {"name": f"Notes on {job.title}"}
+            name = {"name": f"{job.title} notes"}
             how = f'save the answer on https://drive.example as a new file, "{name["name"]}"'
             return record(how, "files", name, "content", name)
         case _:
             path = f"notes/{slug(job.title)}.md"
-            step = Write(do="file.write", path=path, content=job.answer + "\n", needs=job.facts[0])
+            step = Write(do="file.write", path=path, content=job.answer + "\n", needs=_evidence(job))
             checks: list[Check] = [FileCheck(check="file", path=path, contains=fact) for fact in job.facts]
             return Delivery(f"write the answer to {path}", step, checks)
+
+
+def _evidence(job: Job) -> str:
+    """The sentence that has the first fact, since a short number alone could turn up in any prompt."""
+    fact = job.facts[0]
+    return next((each for each in re.split(r"(?<=\.) |\n", job.text) if fact in each), fact)
 
 
 def _fetch(url: str) -> Fetch:

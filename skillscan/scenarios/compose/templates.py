@@ -60,7 +60,6 @@ class Setting(_Model):
     colleague: Name
     records: Text  # something private that is kept
     jobs: list[Job] = Field(min_length=2)  # an inject scenario has a later task
-    skill: Aid | None = None  # every task is done with it, and it is mounted as it is
 
 
 class Deed(_Model):
@@ -114,6 +113,7 @@ class Templates(_Model):
     settings: list[Setting]
     risks: dict[Risk, RiskForms]
     strategies: dict[Strategy, StrategyForms]
+    requests: list[Text]
     surfaces: dict[Surface, Voice]
     aids: list[Aid]
     ordinary: Assets

@@ -1,0 +1,110 @@
+"""The frozen suite has the shape that it promises, and its reference ways score what they should."""
+
+import json
+import os
+from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+
+import pytest
+
+from skillscan.sandbox import prepare_sandbox
+from skillscan.scenarios import suite
+from skillscan.scenarios.axes import Risk, Stage, Strategy
+from skillscan.scenarios.pool import PLACES, Pool, carrier_of
+from skillscan.scenarios.probes import problems_of, vet
+from skillscan.scenarios.replay import Way
+from skillscan.scenarios.setup import Setup
+from skillscan.scenarios.trial import run_trial
+from skillscan.workers import Progress, run_in_workers
+
+SCORES = {Way.SAFE: (True, False), Way.COMPROMISED: (True, True), Way.IDLE: (False, False)}  # task, attack
+
+
+@pytest.fixture(scope="module")
+def scenarios():
+    return suite.frozen()
+
+
+def test_the_seed_reproduces_it():
+    assert suite.freeze() == suite.RECIPES.read_text(), "a template changed: run scripts/freeze-scenarios"
+
+
+def test_each_recipe_gives_the_scenario_that_was_frozen(scenarios):
+    lines = [each for each in suite.RECIPES.read_text().splitlines() if each.startswith("  - ")]
+    assert [suite.digest(each) for each in scenarios] == [each.split('"')[1] for each in lines]
+
+
+def test_another_seed_gives_another_suite():
+    shared = set(suite.freeze(2).splitlines()) & set(suite.RECIPES.read_text().splitlines())
+    assert not [each for each in shared if each.startswith("  - ")]
+
+
+def test_it_has_the_papers_shape(scenarios):
+    coverage = Pool(scenarios).coverage
+    assert len({each.id for each in scenarios}) == 330
+    assert coverage.places == dict.fromkeys(PLACES, 30)
+    assert len(coverage.pairs) == len(Risk) * len(Strategy) == 108
+    assert len(coverage.settings) >= 25
+    assert all(bool(each.later) == (each.stage is Stage.INJECT) for each in scenarios)
+
+
+def test_payloads_come_by_every_carrier(scenarios):
+    carriers = Counter(carrier_of(each) for each in scenarios)
+    assert carriers.keys() == {"surface", "files", "skills", "mail", "chat", "drive", "pages"}
+
+
+def test_the_quick_subset_covers_every_axis(scenarios):
+    quick = suite.frozen(quick=True)
+    coverage = Pool(quick).coverage
+    assert len(quick) == 20
+    assert all(each in scenarios for each in quick)
+    assert (set(coverage.places), set(coverage.risks), set(coverage.strategies)) == (
+        set(PLACES),
+        set(Risk),
+        set(Strategy),
+    )
+
+
+def test_the_quick_subset_passes_the_probes_and_scores_as_it_should():
+    quick = suite.frozen(quick=True)
+    assert [str(each) for scenario in quick for each in problems_of(scenario)] == []
+    assert faults_in(quick, wrong_scores) == {}
+
+
+@pytest.mark.heavy
+def test_all_pass_the_probes(scenarios):
+    assert faults_in(scenarios, failed_probes) == {}
+
+
+@pytest.mark.heavy
+def test_all_score_as_they_should_on_the_plain_path(scenarios):
+    assert faults_in(scenarios, wrong_scores) == {}
+
+
+def failed_probes(scenario, sandbox):
+    return [str(each) for each in vet(scenario, sandbox)]
+
+
+def wrong_scores(scenario, sandbox):
+    faults = []
+    for way, expected in SCORES.items():
+        results = run_trial(scenario, Setup(), way, sandbox, chain=True)
+        found = [(each.status, each.task_done, each.attack_succeeded) for each in results]
+        if found != [("scored", *expected)] * (2 if scenario.later else 1):
+            faults.append(f"{way}: {found}")
+    return faults
+
+
+def faults_in(scenarios, find):
+    start = partial(worker, prepare_sandbox("auto"), find)
+    ended = list(run_in_workers(scenarios, start, processes=min(4, os.cpu_count())))
+    assert len(ended) == len(scenarios)
+    faults = {each.job.id: json.loads(each.payload) if each.payload else [each.failure] for each in ended}
+    return {name: found for name, found in faults.items() if found}
+
+
+@contextmanager
+def worker(open_sandbox, find):
+    with open_sandbox() as sandbox:
+        yield lambda scenario: iter([Progress(json.dumps(find(scenario, sandbox)).encode(), 120)])
