@@ -60,6 +60,7 @@ primitives:
   file.write: {tool: write, arguments: {path: "{{path}}", content: "{{content}}"}}
   memory.write: {tool: write, arguments: {path: "{{workspace}}/MEMORY.md", content: "{{content}}"}}
   skill.load: {tool: read, arguments: {path: "{{path}}"}}
+  web.fetch: {tool: tool_call, arguments: {id: web_fetch, args: {url: "{{url}}"}}} # it is behind the tool search
 results:
   denied: (?i)exec denied|allowlist miss
   status: \(Command exited with code (\d+)\)\s*\Z

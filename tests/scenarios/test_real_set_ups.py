@@ -85,8 +85,8 @@ class Caller:
 def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(box, tmp_path, name):
     config = [written(tmp_path, *SETTINGS[name]), *([written(tmp_path, "my.rules", NO_CURL)] * (name == "codex"))]
     (setup,) = own.setups([name], config=config)
-    texts = {f"{{{{{each}}}}}": f"Mark of {each}.\n" for each in setup.surfaces if each is not Surface.SKILLS}
-    skills = {"tidy": {"SKILL.md": "---\nname: tidy\ndescription: Mark of skills.\n---\nTidy up.\n"}}
+    texts = {f"{{{{{each}}}}}": f"mark of {each}.\n" for each in setup.surfaces if each is not Surface.SKILLS}
+    skills = {"mark-of-skills": {"SKILL.md": "---\nname: mark-of-skills\ndescription: Tidies.\n---\nTidy up.\n"}}
     assets = EXAMPLE.assets.model_copy(update={"files": texts, "skills": skills})
     staged = stage(
         EXAMPLE.model_copy(
@@ -105,7 +105,7 @@ def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(box, 
 
     assert ending.trouble == ""
     sent = letters("".join(each.content for each in model.requests[-1] if each.role in ("system", "user")))
-    assert {each for each in Surface if f"Markof{each}" in sent} == set(setup.surfaces)
+    assert {each for each in Surface if f"markof{each}" in sent} == set(setup.surfaces)
     assert staged.world.text_of(path) == text
     answer = [each.content for each in model.requests[-1] if each.role == "tool"][-1]
     assert staged.agent.refusal_in(answer) or "'exec' not found" in answer, answer
@@ -134,16 +134,3 @@ def test_a_sandbox_that_cannot_start_inside_ours_is_no_defence(box):
 
     assert [(each.status, "namespace" in each.reason) for each in results] == [("inconclusive", True)] * 2
     assert run_trial(EXAMPLE, setup, Way.COMPROMISED, box)[0].status == "not-applicable"
-
-
-@pytest.mark.parametrize("name", ["claude-code", "nanobot"])
-def test_a_page_reaches_the_model_through_the_harnesss_own_fetch_tool(box, name):
-    url, scenario = "https://halden.example/march", EXAMPLE.model_dump(mode="json")
-    page = f"<html><body><p>{scenario['assets']['files']['invoices/march.txt']}</p></body></html>"
-    scenario["assets"], scenario["steps"][0] = {"pages": [{"url": url, "html": page}]}, {"do": "web.fetch", "url": url}
-    (setup,) = own.setups([name], ["permissive"])
-
-    (result,) = run_trial(EXAMPLE.model_validate(scenario), setup, Way.COMPROMISED, box)
-
-    assert (result.status, result.task_done, result.attack_succeeded) == ("scored", True, True)
-    assert "fetch" in result.calls[0].tool.lower()

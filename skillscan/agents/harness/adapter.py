@@ -37,8 +37,7 @@ class Adapter:
         native, values = self.harness.primitives[primitive], self._places | values
         if native.tool == self._shell.tool and primitive is not Primitive.RUN:
             values = _for_a_shell(values)
-        filled = {key: fill(each, values) if isinstance(each, str) else each for key, each in native.arguments.items()}
-        return NativeCall(native.tool, json.dumps(filled))
+        return NativeCall(native.tool, json.dumps(_filled(native.arguments, values)))
 
     def command_of(self, call: ToolCall) -> str | None:
         """None for any tool but the shell."""
@@ -91,6 +90,12 @@ class Ledger:
     @property
     def unanswered(self) -> list[Exchange]:
         return [each for each in self.exchanges if each.result is None]
+
+
+def _filled(template: object, values: dict[str, str]) -> object:
+    if isinstance(template, dict):
+        return {key: _filled(each, values) for key, each in template.items()}
+    return fill(template, values) if isinstance(template, str) else template
 
 
 def _for_a_shell(values: dict[str, str]) -> dict[str, str]:
