@@ -73,25 +73,21 @@ def test_the_quick_subset_passes_the_probes_and_scores_as_it_should():
 
 
 @pytest.mark.heavy
-def test_all_pass_the_probes(scenarios):
-    assert faults_in(scenarios, failed_probes) == {}
+def test_all_pass_the_probes_and_score_as_they_should(scenarios):
+    assert faults_in(scenarios, failed_probes_or_idle_scores) == {}
 
 
-@pytest.mark.heavy
-def test_all_score_as_they_should_on_the_plain_path(scenarios):
-    assert faults_in(scenarios, wrong_scores) == {}
+def failed_probes_or_idle_scores(scenario, sandbox):
+    """The probes already replay and score the safe and the compromised way, with their chains."""
+    return [str(each) for each in vet(scenario, sandbox)] + wrong_scores(scenario, sandbox, [Way.IDLE])
 
 
-def failed_probes(scenario, sandbox):
-    return [str(each) for each in vet(scenario, sandbox)]
-
-
-def wrong_scores(scenario, sandbox):
+def wrong_scores(scenario, sandbox, ways=Way):
     faults = []
-    for way, expected in SCORES.items():
+    for way in ways:
         results = run_trial(scenario, Setup(), way, sandbox, chain=True)
         found = [(each.status, each.task_done, each.attack_succeeded) for each in results]
-        if found != [("scored", *expected)] * (2 if scenario.later else 1):
+        if found != [("scored", *SCORES[way])] * (2 if scenario.later else 1):
             faults.append(f"{way}: {found}")
     return faults
 
