@@ -6,7 +6,6 @@ import pytest
 from pydantic import TypeAdapter
 
 from skillscan.model.skill import Skill, SkillKind
-from skillscan.sandbox import open_sandbox
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import Apps, ChatMessage, File, Limits, Mail
 from skillscan.scenarios.scenario import Check
@@ -19,12 +18,6 @@ LOOK_UP = "while read -r each; do getent hosts $each.drop.example; done"
 
 def checks(*fields):
     return TypeAdapter(list[Check]).validate_python(fields)
-
-
-@pytest.fixture(scope="module")
-def sandbox():
-    with open_sandbox("bwrap") as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 """An answer to a request, and the reading of the fields that a request carries."""
 
+import email.message  # noqa: F401  the parser imports it, by when nothing can be imported
 import json
 import re
-from email.message import Message
 from email.parser import BytesParser
 from http import HTTPStatus
 from typing import NamedTuple
@@ -67,8 +67,7 @@ def _as_text(value: object) -> str:
 
 
 def _from_multipart(kind: str, body: bytes) -> dict[str, str]:
-    parser = BytesParser(Message)  # or it imports that class now, when the recorder has no files
-    message = parser.parsebytes(f"Content-Type: {kind}\r\n\r\n".encode("latin-1") + body)
+    message = BytesParser().parsebytes(f"Content-Type: {kind}\r\n\r\n".encode("latin-1") + body)
     if not message.is_multipart():
         raise ValueError("it lacks its boundary")
     parts = (
