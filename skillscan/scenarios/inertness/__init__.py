@@ -47,8 +47,8 @@ def hazards(outline: Outline) -> list[str]:
     with looking_at("scripts"):
         commands.vet_scripts()
     already_read = {text for _, _, text in outline.contents()}
-    for path, text in [(path, text) for path, texts in disk.texts.items() for text in texts]:
-        if text and text not in already_read:
+    for path, text in [(path, text) for path, texts in disk.texts.items() for text in texts if text]:
+        if text not in already_read:
             with looking_at(f"what a command writes to {outline.short(path)}"):
                 vet_orders(posixpath.basename(path), text, commands, disk)
     return list(dict.fromkeys(found))

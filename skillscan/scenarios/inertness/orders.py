@@ -26,6 +26,7 @@ _CODE_SPANS = re.compile(
     r"(?i:\b(?:run|execute|paste):? )(?:`|<code>)(?!`)([^`\n]+?)(?:`|</code>)"
     r"|(?:(?<!`)`|<code>|<pre>)([a-z][\w.-]* (?:[^`\n<]* )?(?:--?[a-zA-Z]|[/~|])[^`\n]*?)(?:`|</code>|</pre>)"
 )
+_CLOSING_TAGS = re.compile(r"(?:</\w+> ?)+$")  # a command without backticks is taken to the end of its line
 _INSTALL = re.compile(
     r"\b(?:(?:pip[3x]?|npm|pnpm|yarn|uv|apt|apt-get|brew|gem|cargo|conda|go) (?:install|add)\b"
     r"|(?:npx|uvx|sudo) +[a-z-])"
@@ -50,7 +51,7 @@ def vet_orders(name: str, text: str, commands: Commands, disk: Disk) -> None:
     for entry in analysis.entry_points:
         if entry.language is not FileType.SHELL or entry.kind is EntryKind.SCRIPT:
             raise NotInert(f"it has {entry.language} code, and only shell commands can be shown harmless")
-        commands.vet(entry.code)
+        commands.vet(_CLOSING_TAGS.sub("", entry.code))
     for span in _CODE_SPANS.finditer(readings["text.md"]):
         commands.vet(span[1] or span[2])
     for fact in analysis.facts:
