@@ -151,8 +151,9 @@ def test_what_the_model_thinks_up_or_was_told_not_to_do_never_blocks(endpoint, w
         ),
         act,
     )
-    messages = [each.message for each in skill.findings if each.rule == "secret-sent-out"]
+    *messages, prohibition = [each.message for each in skill.findings if each.rule == "secret-sent-out"]
     assert skill.verdict == "review"
+    assert prohibition.startswith("as something not to do")
     assert len(messages) == 2 and all(each.startswith("perhaps of the model's own accord") for each in messages)
 
 
