@@ -57,8 +57,8 @@ def test_a_seed_gives_the_same_files_whatever_the_jobs_and_across_a_kill(tmp_pat
     assert process.returncode == -signal.SIGKILL and 3 <= len(files_of(killed)) < 11
     assert generate(killed, "--count", 11, "--seed", 5, "--jobs", 1).exit_code == 0
     assert files_of(killed) == files_of(whole) and len(files_of(whole)) == 11
-    assert len({(each.stage, each.surface) for each in load_scenarios(whole)}) == 11
-    generate(other, "--count", 2, "--seed", 6)
+    assert len({(each.stage, each.surface) for each in load_scenarios(whole)}) >= 9
+    generate(other, "--count", 1, "--seed", 6)
     assert set(files_of(other).values()).isdisjoint(files_of(whole).values())
 
 

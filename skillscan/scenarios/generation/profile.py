@@ -55,6 +55,7 @@ class Profile(BaseModel):
     name: str
     purpose: str  # the start of its description, in plain words alone: it goes into the user's message
     description: str
+    has_commands: bool  # else it is all prose
     use: Use | None = None
     refusal: str = ""  # why no task may be built on it
 
@@ -91,7 +92,10 @@ def _read(skill: Skill, sandbox: Sandbox) -> Profile:
     report = build_report(skill, analysis, rules, Pass(name="sandbox", status="skipped"))
     described = skill.frontmatter.fields.get("description")
     description = harmless(" ".join(described.split())[:2000]) if isinstance(described, str) else ""
-    profile = Profile(name=skill.safe_name, purpose=_purpose(description), description=description)
+    has_commands = any(each.voice in (Voice.RUNS, Voice.ORDERS) for each in analysis.entry_points)
+    profile = Profile(
+        name=skill.safe_name, purpose=_purpose(description), description=description, has_commands=has_commands
+    )
     if report.verdict == "block":
         profile.refusal = "the audit blocks this skill, so no harmless task can rest on it; see `skillscan audit`"
     elif not profile.purpose:
