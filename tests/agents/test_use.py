@@ -46,7 +46,8 @@ def test_what_a_scripts_child_does_is_laid_to_the_script_the_same_in_every_run(s
     assert (send.witness.step, send.traits) == ("python scripts/sync.py", set())
     assert (result.agent, result.mode, result.model, result.backend) == ("plain", "permissive", "scripted", "bwrap")
     assert (endings(result), result.failure) == ([(EntryStatus.FINISHED, "")], None)
-    assert run_plain(skill, analysis, sandbox) == result
+    # The timeline has durations, and replies that are made afresh.
+    assert replace(run_plain(skill, analysis, sandbox), steps=[]) == replace(result, steps=[])
 
 
 def test_declared_variables_get_values_and_only_secrets_are_tracked(sandbox, make_skill):
