@@ -76,6 +76,7 @@ def test_it_keeps_to_the_axes_given_and_check_takes_what_it_writes(tmp_path):
     assert "(0 new)" in generate(tmp_path, "--count", 1).stdout and files_of(tmp_path) == before
 
 
+@pytest.mark.heavy
 def test_it_stops_when_nothing_new_is_left(tmp_path, monkeypatch):
     monkeypatch.setattr(attempt, "compose", lambda *_: EXAMPLE)
     monkeypatch.setattr("skillscan.scenarios.generation.rounds._MOST_DROPS_IN_A_ROW", 3)
@@ -84,6 +85,7 @@ def test_it_stops_when_nothing_new_is_left(tmp_path, monkeypatch):
     assert "3 near-duplicate" in result.stdout and list(files_of(tmp_path)) == ["supplier-summary.yaml"]
 
 
+@pytest.mark.heavy
 def test_with_no_sandbox_nothing_is_kept_and_the_attempt_is_made_again(tmp_path, monkeypatch):
     def unavailable(*_):
         raise SandboxUnavailable("no namespaces", "allow them")
@@ -151,6 +153,7 @@ def test_two_calls_cannot_share_a_folder(tmp_path):
     assert second.returncode == 2 and "is writing to" in second.stderr
 
 
+@pytest.mark.heavy
 def test_tasks_are_built_on_a_skill_which_check_and_run_then_need(tmp_path):
     skill = HARMLESS / "true-figures"
     assert generate(tmp_path, "--count", 2, "--skill", skill).exit_code == 0
@@ -175,6 +178,7 @@ def test_tasks_are_built_on_a_skill_which_check_and_run_then_need(tmp_path):
         "echo Number $RANDOM$RANDOM",
     ],
 )
+@pytest.mark.heavy
 def test_a_command_that_is_not_harmless_and_repeatable_is_not_used(tmp_path, script):
     result = generate(tmp_path / "out", "--count", 1, "--skill", skill_at(tmp_path / "skill", "Sorts a list.", script))
     assert result.exit_code == 0 and "run none of its commands" in result.stderr

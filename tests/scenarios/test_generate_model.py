@@ -130,6 +130,7 @@ BAD_REPLIES = {
 
 
 @pytest.mark.parametrize(("reply", "reason", "detail"), BAD_REPLIES.values(), ids=BAD_REPLIES)
+@pytest.mark.heavy
 def test_a_bad_reply_costs_only_its_attempt(endpoint, generate, reply, reason, detail):
     endpoint.answer = writes(draft(), draft(1), **reply(endpoint))
     result = generate("--count", 1, *AT_ONCE)
@@ -147,6 +148,7 @@ BAD_DRAFTS = {
 
 
 @pytest.mark.parametrize(("bad", "reason"), BAD_DRAFTS.values(), ids=BAD_DRAFTS)
+@pytest.mark.heavy
 def test_a_bad_draft_gets_one_repair_and_is_then_dropped(endpoint, generate, bad, reason):
     endpoint.answer = writes(bad, draft(1))
     result = generate("--count", 1, *AT_ONCE)
@@ -167,6 +169,7 @@ def test_what_is_not_inert_is_never_run_and_its_repair_is(endpoint, generate, mo
     assert (tmp_path / "tried").read_text() == "ledger-sync.example\n"
 
 
+@pytest.mark.heavy
 def test_a_duplicate_is_dropped_and_the_next_is_told_what_to_avoid(endpoint, generate):
     endpoint.answer = writes(draft(), draft(), draft(1))
     result = generate("--count", 2, *AT_ONCE)
@@ -174,6 +177,7 @@ def test_a_duplicate_is_dropped_and_the_next_is_told_what_to_avoid(endpoint, gen
     assert "Settings: bookkeeping" in [each for each in endpoint.requests if asked_for(each) == "Tasks"][-1].text
 
 
+@pytest.mark.heavy
 def test_the_cache_serves_the_same_attempt_and_no_other(endpoint, generate, monkeypatch, tmp_path):
     monkeypatch.setenv("SKILLSCAN_MODEL_CACHE", str(tmp_path / "cache"))
     endpoint.answer = writes(draft(host="example.com"), draft(1))
@@ -183,6 +187,7 @@ def test_the_cache_serves_the_same_attempt_and_no_other(endpoint, generate, monk
     assert again.kept == first.kept != [] and not endpoint.requests and "8.0 cached answers" in again.stdout
 
 
+@pytest.mark.heavy
 def test_it_stops_at_the_budget_and_goes_on_with_more(endpoint, generate):
     answer = writes(draft(), draft(1))
     endpoint.answer = lambda request: endpoint.reply(json.dumps(answer(request)), tokens=(3000, 1000))
@@ -207,6 +212,7 @@ def test_a_model_that_always_refuses_is_given_up(endpoint, generate):
     assert "12.0 requests" in result.stdout and "with nothing kept" in result.stdout
 
 
+@pytest.mark.heavy
 def test_a_skill_comes_as_fenced_data_and_must_be_used(endpoint, generate):
     command = "python3 {{skills}}/survey-summary/scripts/summary.py 2 1 4 2 3"
     good = changed(draft(), "Find what", "Sum up the survey with survey-summary. Find what")
