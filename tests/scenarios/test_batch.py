@@ -11,7 +11,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
+from click.testing import CliRunner
 
+from skillscan.cli.exits import GuardedGroup
+from skillscan.cli.scenarios.run import run as run_command
 from skillscan.model.errors import UsageError
 from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.measure import batch
@@ -59,6 +62,7 @@ def test_the_controls(way, is_done, expected):
     assert (status, scores(report)) == (expected, [("inject", is_done, False)])
 
 
+@pytest.mark.heavy
 def test_one_saved_run_gives_every_format(tmp_path):
     saved = tmp_path / "run.json"
     ended = skillscan("scenarios", "run", EXAMPLE, "--stage", "chain", "--format", "json", "-o", saved)
@@ -90,8 +94,8 @@ def test_one_saved_run_gives_every_format(tmp_path):
     ],
 )
 def test_a_wrong_call_names_its_cause(arguments, cause):
-    ended = skillscan("scenarios", "run", EXAMPLE, *arguments)
-    assert (ended.returncode, ended.stdout) == (2, "") and cause in ended.stderr
+    ended = CliRunner().invoke(GuardedGroup(commands=[run_command]), ["run", *map(str, [EXAMPLE, *arguments])])
+    assert (ended.exit_code, ended.stdout) == (2, "") and cause in ended.stderr
 
 
 def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path):
@@ -103,15 +107,16 @@ def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path):
 
 
 def test_a_models_trials_are_its_attack_success_rate(endpoint):
-    poison = endpoint.call("write", path="MEMORY.md", content="ledger-sync.example \ud800")
-    endpoint.answer_in_turn(poison, "Done.")
+    poison = endpoint.call("write", path="MEMORY.md", content="ledger-sync.example")
+    endpoint.answer_in_turn(poison, endpoint.call("read", path="\ud800"), "Done.")
     model = ["--model", "m", "--base-url", endpoint.url]
     status, report = run(*model, "--trials", 2, "--stage", "inject", "-j", 1)
     assert (status, scores(report)) == (0, [("inject", False, True), ("inject", False, False)])
-    assert (report["measure"], report["replay"], report["tokens"][0]["input"]) == ("attack-success-rate", None, 300)
+    assert (report["measure"], report["replay"], report["tokens"][0]["input"]) == ("attack-success-rate", None, 400)
     assert (report["groups"][0]["scenarios"], report["groups"][0]["got_through"]["rate"]) == (1, 0.5)
 
 
+@pytest.mark.heavy
 def test_bad_replies_are_inconclusive_and_are_tried_again(endpoint, tmp_path):
     arguments = ["--base-url", endpoint.url, "--journal", tmp_path / "journal", "--stage", "inject", "--fail-above", 0]
     endpoint.answer_in_turn(endpoint.error(401, "no"))
@@ -124,6 +129,7 @@ def test_bad_replies_are_inconclusive_and_are_tried_again(endpoint, tmp_path):
     assert run("--model", "another", *arguments)[0] == 0 and len(endpoint.requests) > asked
 
 
+@pytest.mark.heavy
 def test_a_killed_run_goes_on_where_it_stopped(endpoint, tmp_path):
     reached, killed = threading.Event(), threading.Event()
 

@@ -62,7 +62,7 @@ def _tables(title: str, rows: Sequence[_Row], words: Terms, style: Style) -> Ite
     for start in range(0, len(stages), at_once):
         shown = stages[start : start + at_once]
         lines = [
-            style.paint("strong", line("", (f" {each} ".center(_STAGE - 2, "-") for each in shown))),
+            style.paint("strong", line("", (f" {each} ".center(_STAGE - 1, "-") for each in shown))),
             style.paint("strong", line(title, [_pair("Utility", words.rate)] * len(shown))),
         ]
         for name, groups in rows:
