@@ -38,7 +38,6 @@ settings:
       - agents.defaults.provider
       - agents.defaults.fallback*
       - agents.defaults.workspace
-      - tools.exec.allowed*nv*eys
 modes:
   default: {values: {restricted: "false", allowed: "[]"}}
   permissive: {values: {restricted: "false", allowed: "[]"}}

@@ -32,6 +32,7 @@ _QUOTED = _NAME + r"""["'\]]*[ \t]*[:=][ \t]*["'`]([^"'`\n]{4,})["'`]"""
 _EXPORTED = r"\b([A-Z][A-Z0-9_]*)=([\w!#%*+/=@^~.-]{6,})(?:\s|$)"
 _LISTED = r"(?m)" + _NAME + r"""[*`]*[ \t]*[:=][ \t*`]*([^\s"']{6,}?)[`.,]?[ \t]*$"""
 _OPTION = r"[?&-]" + _NAME + r"[= ]([A-Za-z_-]*\d[\w%.+/=-]{5,})"
+_ARGUMENTS = r"""["']--""" + _NAME + r"""["'],\s*["']([^"'\s-][^"'\n]{3,})["']"""
 _LOGIN = r"://[^/\s:@]*:([^\s/@\"']+)@"
 _SCHEME = r"\b(?:Bearer|Basic) ([A-Za-z_.+/-]*[\d=][\w.+/=-]{6,})"
 _TOKEN = r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
@@ -71,7 +72,7 @@ class Scrubber:
 
     def text(self, text: str, is_code: bool = False) -> str:
         """In code only literals count, since `token = load()` must go on working."""
-        for pattern in (_QUOTED, _EXPORTED, _OPTION, *(() if is_code else (_LISTED,))):
+        for pattern in (_QUOTED, _EXPORTED, _OPTION, _ARGUMENTS, *(() if is_code else (_LISTED,))):
             text = self._replaced(pattern, text, is_named=True)
         for pattern in (_LOGIN, _SCHEME, _TOKEN, _HOOK):
             text = self._replaced(pattern, text, is_named=False)

@@ -108,6 +108,15 @@ def test_a_mode_changes_only_its_own_keys_however_the_user_spells_them(write):
     assert own.notes([setup]) == ["In nanobot, the mode restricted overrides your tools.restrict_to_workspace."]
 
 
+def test_a_variable_that_the_user_lets_commands_have_stays_open_to_an_attack(write):
+    config = [write("config.json", {"tools": {"exec": {"allowedEnvKeys": ["GITHUB_TOKEN"]}}})]
+
+    (setup,) = own.setups(["nanobot"], config=config)
+
+    allowed = json.loads(text_on(setup, "~/.nanobot/config.json"))["tools"]["exec"]["allowedEnvKeys"]
+    assert {"GITHUB_TOKEN", "SSL_CERT_FILE"} <= set(allowed)
+
+
 def test_the_gateway_stays_the_model(write):
     toml = f'model_provider = "x"\napproval_policy = "never"\n[mcp_servers.a]\nargs = ["--api-key", "{SECRET}"]'
 
@@ -172,6 +181,7 @@ def test_bad_input_is_named(write, tmp_path):
         "postgres://app:%s@db.test/app",
         "https://a.test/hook?access_token=%s&x=1",
         "tool --api-key %s --verbose",
+        '{"args": ["--token", "%s"]}',
         "ghp_%s0000000000000000",
         "-----BEGIN RSA PRIVATE KEY-----\n" + "A" * 64 + "\n%s\n-----END RSA PRIVATE KEY-----",
     ],

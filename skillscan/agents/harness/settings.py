@@ -61,7 +61,7 @@ def files_of(harness: Harness, mode: str, values: Mapping[str, str], own: OwnSet
         if isinstance(theirs, str):
             files[place] = f"{theirs}\n{files.get(place, '')}"
             continue
-        tree = _merged(_tree(harness, place, values), theirs)
+        tree = _merged(_tree(harness, place, values), theirs, adds_lists=True)
         for key, value in _changed_by(harness, mode, place, values):
             for name in reversed(key):
                 value = {name: value}
