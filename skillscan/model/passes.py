@@ -37,7 +37,7 @@ class RecordedStep:
 
     command: str
     location: Location
-    seconds: float | None = field(compare=False)
+    seconds: float | None
     exit_status: int | None
     stopped_by: str
     stdout: str  # how each begins
