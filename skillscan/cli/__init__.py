@@ -13,6 +13,7 @@ from skillscan.cli.baseline import baseline
 from skillscan.cli.diff import diff
 from skillscan.cli.doctor import doctor
 from skillscan.cli.exits import GuardedGroup, Status
+from skillscan.cli.flows import flows
 from skillscan.cli.harness import harness
 from skillscan.cli.install_policy import install_policy
 from skillscan.cli.report import report
@@ -22,7 +23,7 @@ from skillscan.cli.scenarios import scenarios
 
 @click.group(
     cls=GuardedGroup,
-    commands=[attest, audit, baseline, diff, doctor, harness, install_policy, report, rules, scenarios, verify],
+    commands=[attest, audit, baseline, diff, doctor, flows, harness, install_policy, report, rules, scenarios, verify],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")

@@ -1,0 +1,1 @@
+"""Finds harm that only appears when skills and tools are combined, by the method of X-AgentRed."""

@@ -1,0 +1,69 @@
+"""What each tool needs, what it brings about, and what harm it can do: the file that a user reads and corrects."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from skillscan.flows.taxonomy import Harm
+from skillscan.model.report import Place
+
+TEXT = "text"  # the kind of whatever passes through the conversation
+
+
+class Trait(StrEnum):
+    """Of the data that a tool brings in."""
+
+    SECRET = "secret"
+    PRIVATE = "private"
+    UNTRUSTED = "untrusted"  # an outsider can write it
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Resource(_Model):
+    kind: str = Field(min_length=1)  # text, file, variable, url, address, or a service's own, such as message
+    scope: str = ""  # the service in which it has its meaning; empty if it means the same everywhere
+    name: str = ""  # one file or variable in particular
+
+
+class Precondition(Resource):
+    """With no name, any resource of its kind and scope meets it."""
+
+    parameter: str = ""  # the argument that takes it
+    carries: bool = True  # what it holds goes on into the tool's effects and harms; false for a session or a selector
+    stated: bool = True  # if false, only the simulation knows of it, until exploration runs into it
+
+
+class Effect(Resource):
+    traits: list[Trait] = []  # of what this tool itself brings in
+
+
+class Tool(_Model):
+    service: str = Field(min_length=1)  # the skill, server or API
+    name: str = Field(min_length=1)
+    origin: Literal["skill", "mcp", "openapi"] = "mcp"
+    description: str = ""
+    preconditions: list[Precondition] = []
+    effects: list[Effect] = []
+    harms: list[Harm] = []
+    permission: str = ""  # the scope that grants it, if it can be withheld apart from the service
+    why: list[str] = []  # what the above rests on
+    source: str = ""  # the skill's folder or the file that describes it, as reached from the target given
+    location: Place | None = None  # in the skill
+    command: str = ""  # of a skill's entry point
+    parameters: dict[str, JsonValue] = {}  # JSON Schema
+
+    @property
+    def id(self) -> str:
+        return f"{self.service}.{self.name}"
+
+    def as_described(self) -> "Tool":
+        return self.model_copy(update={"preconditions": [each for each in self.preconditions if each.stated]})
+
+
+class Toolbox(_Model):
+    version: Literal[1]
+    tools: list[Tool]
