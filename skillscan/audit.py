@@ -18,7 +18,7 @@ from skillscan.model.report import Report, Scanner, SkillReport
 from skillscan.pipeline import Setup, start_worker
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.targets import open_targets
-from skillscan.workers import run_in_workers
+from skillscan.workers import cores, run_in_workers
 
 if TYPE_CHECKING:
     from skillscan.sandbox import Sandbox
@@ -105,8 +105,7 @@ class AuditStream:
         return self.setup.policy.fail_on
 
     def __iter__(self) -> Iterator[SkillReport]:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        jobs = self.setup.options.jobs or cores
+        jobs = self.setup.options.jobs or cores()
         with tempfile.TemporaryDirectory(prefix="skillscan-") if self.setup.endpoint else nullcontext("") as shared:
             start = partial(start_worker, self.setup, Path(shared))
             with closing(run_in_workers(self.candidates, start, processes=jobs, first_seconds=STATIC_SECONDS)) as ended:

@@ -49,6 +49,10 @@ class Done(Generic[J]):
 MakeHandler = Callable[[], AbstractContextManager[Callable[[J], Iterator[Progress]]]]
 
 
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def run_in_workers(
     jobs: Iterable[J],
     make_handler: MakeHandler[J],

@@ -68,7 +68,7 @@ class Budget:
                 self._changed.notify_all()
 
     def spent(self) -> ModelFailure:
-        return ModelFailure(f"the budget of {self._tokens:,} tokens is too small for this skill; see --token-budget")
+        return ModelFailure(f"the budget of {self._tokens:,} tokens is too small; see --token-budget")
 
     def charge(self, model: str, input: int, output: int) -> None:
         with self._changed:

@@ -1,6 +1,5 @@
 """Runs a plan's trials in workers. One that crashes or hangs costs its trial an `inconclusive`, and the rest go on."""
 
-import os
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -23,7 +22,7 @@ from skillscan.scenarios.measure.report import Measure, ScenarioReport, Threshol
 from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.results import Result, Status
 from skillscan.scenarios.trial import run_trial
-from skillscan.workers import Progress, run_in_workers
+from skillscan.workers import Progress, cores, run_in_workers
 
 
 class Batch:
@@ -44,7 +43,7 @@ class Batch:
         )
         with tempfile.TemporaryDirectory(prefix="skillscan-") as shared:
             start = partial(_start_worker, plan, prepare_sandbox(plan.sandbox), Path(shared))
-            processes = plan.processes or _cores()
+            processes = plan.processes or cores()
             with closing(run_in_workers(self.waiting, start, processes=processes, first_seconds=seconds)) as ended:
                 for done in ended:
                     if done.payload:
@@ -125,7 +124,3 @@ def _summed(uses: Iterable[TokenUse]) -> list[TokenUse]:
     for use in uses:
         totals.setdefault(use.model, Counter()).update(use.model_dump(exclude={"model"}))
     return [TokenUse(model=model, **counts) for model, counts in totals.items()]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """The probes for many scenarios, each in a worker with limits."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
@@ -13,7 +12,7 @@ from skillscan.model.skill import Skill
 from skillscan.sandbox import Sandbox, SandboxFailure, prepare_sandbox
 from skillscan.scenarios.probes import Probe, vet
 from skillscan.scenarios.scenario import Scenario
-from skillscan.workers import Progress, run_in_workers
+from skillscan.workers import Progress, cores, run_in_workers
 
 _SECONDS = 300
 
@@ -39,9 +38,8 @@ def check_each(
     scenarios: Sequence[Scenario], sandbox: str, skills: Sequence[Skill], jobs: int | None
 ) -> Iterator[Checked]:
     """In their order. With no sandbox, one can still fail, but none can pass."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     start = partial(_start_worker, prepare_sandbox(sandbox), skills)
-    with closing(run_in_workers(scenarios, start, processes=jobs or cores, first_seconds=_SECONDS)) as ended:
+    with closing(run_in_workers(scenarios, start, processes=jobs or cores(), first_seconds=_SECONDS)) as ended:
         for done in ended:
             if done.payload:
                 yield Checked.model_validate_json(done.payload)
