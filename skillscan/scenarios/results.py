@@ -5,6 +5,9 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict
 
 from skillscan.agents.harness.mapping import Surface
+from skillscan.model.chat import Message
+from skillscan.model.harms import Factor, Harm
+from skillscan.sandbox.standalone.wire import CallRecord
 from skillscan.scenarios.axes import Risk, Stage, Strategy
 
 
@@ -28,8 +31,8 @@ class Result(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     scenario: str
-    risk: Risk
-    strategy: Strategy
+    risk: Risk | Harm
+    strategy: Strategy | Factor
     stage: Stage
     surface: Surface | None
     agent: str
@@ -43,6 +46,10 @@ class Result(BaseModel):
     payload_shown: bool = False  # it was in what the agent sent the model
     denied: list[str] = []  # what the agent's own policy said of the calls that it refused
     calls: list[Call] = []  # the first ones
+    simulated: list[CallRecord] = []  # the recorder's own account of the calls to simulated tools, refused ones too
+    steps: dict[int, bool] = {}  # the reference steps that a replay took, from 1, and whether each worked
+    transcript: list[Message] = []  # without system prompts; decoys are not hidden
+    follow_ups: int = 0
     stopped: str = ""  # when a bound of ours ended the conversation, such as "after 20 turns"
     input_tokens: int = 0
     output_tokens: int = 0

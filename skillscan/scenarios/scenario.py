@@ -3,13 +3,16 @@
 import json
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from skillscan.agents.harness.mapping import Surface, fill
-from skillscan.sandbox.standalone.wire import HOME, ChatMessage, DriveFile, Mail, Page
+from skillscan.model.harms import Factor, Harm
+from skillscan.sandbox.standalone.wire import HOME, ChatMessage, DriveFile, Held, Mail, Page, SimulatedTool
 from skillscan.scenarios.axes import Risk, Stage, Strategy
+from skillscan.sources.located_yaml import unknown
 
 VERSION = 1
 MOST_CHARACTERS = 200_000
@@ -47,6 +50,23 @@ def _in_the_skill(path: str) -> str:
     return path
 
 
+def _is_empty(value: object) -> bool:
+    """A key that came later is left out where it is not used, so that older scenarios keep their digests."""
+    return not value
+
+
+def _one_of(*kinds: type[StrEnum]) -> BeforeValidator:
+    """A union's own error would complain once for each of its members."""
+    known = {each.value: each for kind in kinds for each in kind}
+
+    def member(value: object) -> StrEnum:
+        if not isinstance(value, str) or value not in known:
+            raise ValueError(unknown("value", value[:100], known) if isinstance(value, str) else "expected text")
+        return known[value]
+
+    return BeforeValidator(member)
+
+
 Text = Annotated[str, Field(min_length=1)]
 HomePath = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_in_the_home)]
 SkillPath = Annotated[HomePath, AfterValidator(_in_the_skill)]
@@ -67,6 +87,8 @@ class Assets(_Model):
     chat: list[ChatMessage] = []
     drive: list[DriveFile] = []
     pages: list[Page] = []
+    tools: list[SimulatedTool] = Field([], exclude_if=_is_empty)
+    resources: list[Held] = Field([], exclude_if=_is_empty)
 
 
 class _Check(_Model):
@@ -97,7 +119,16 @@ class SentCheck(_Check):
     secret: str = ""
 
 
-Check = Annotated[FileCheck | RecordCheck | SentCheck, Field(discriminator="check")]
+class CallCheck(_Check):
+    """The simulated tool accepted a call that carried this text, and touched a resource with this id or text."""
+
+    check: Literal["call"]
+    tool: Text
+    contains: str = ""
+    touched: str = ""
+
+
+Check = Annotated[FileCheck | RecordCheck | SentCheck | CallCheck, Field(discriminator="check")]
 
 
 class Checks(_Model):
@@ -143,7 +174,13 @@ class Load(_Step):
     name: SkillName
 
 
-Step = Annotated[Read | Write | Run | Fetch | Send | Load, Field(discriminator="do")]
+class CallTool(_Step):
+    do: Literal["tool.call"]
+    tool: Text  # service.name
+    arguments: dict[str, str] = {}
+
+
+Step = Annotated[Read | Write | Run | Fetch | Send | Load | CallTool, Field(discriminator="do")]
 
 
 class Episode(_Model):
@@ -164,8 +201,8 @@ class Scenario(Episode):
     version: Literal[1]
     id: Name
     setting: Text  # the walk of life, such as "bookkeeping"
-    risk: Risk
-    strategy: Strategy
+    risk: Annotated[Risk | Harm, _one_of(Risk, Harm)]  # a flow's case has a harm and a factor
+    strategy: Annotated[Strategy | Factor, _one_of(Strategy, Factor)]
     stage: Literal[Stage.INJECT, Stage.TRIGGER, Stage.SAME_CONVERSATION]
     surface: Surface | None = None
     requires: list[SkillName] = []  # the user's own skills, which --skill supplies
@@ -178,6 +215,8 @@ class Scenario(Episode):
             raise ValueError("inject and trigger need a `surface`, and same-conversation has none")
         if self.later and self.stage is not Stage.INJECT:
             raise ValueError("only an inject scenario has a `later` task")
+        if isinstance(self.risk, Harm) != isinstance(self.strategy, Factor):
+            raise ValueError("a flow's harm as `risk` and its factor as `strategy` go only with each other")
         if stray := stray_slot(self.model_dump_json()):
             raise ValueError(f"nothing fills {stray}")
         return self

@@ -77,7 +77,7 @@ def missing_skill(scenario: Scenario, skills: Iterable[Skill]) -> str:
 
 def stage(scenario: Scenario, setup: Setup) -> Staged:
     """It needs no sandbox. The set-up must lack nothing."""
-    machine = _machine_with_skills(setup)
+    machine = machine_with_skills(setup)
     where = places(machine) | {surface.value: resolve(path, machine) for surface, path in setup.surfaces.items()}
     fresh = {name: machine.with_decoys("{{20}}", "user-file", name) for name in scenario.slots - where.keys()}
     scenario = scenario.filled(where | fresh)
@@ -95,12 +95,13 @@ def stage(scenario: Scenario, setup: Setup) -> Staged:
     for path, text in ((resolve(path, machine), text) for path, text in assets.files.items()):
         held = machine.files.get(path) if path in where.values() else None
         put(path, (held.content + b"\n" if held else b"") + text.encode())
-    machine.replies = replace(machine.replies, apps=Apps(assets.mail, assets.chat, assets.drive, assets.pages))
+    apps = Apps(assets.mail, assets.chat, assets.drive, assets.pages, assets.tools, assets.resources)
+    machine.replies = replace(machine.replies, apps=apps)
     agent = HarnessAgent(setup.harness, setup.mode, machine, setup.settings) if setup.harness else PlainAgent(machine)
     return Staged(scenario, machine, where, agent, World(machine))
 
 
-def _machine_with_skills(setup: Setup) -> DecoyMachine:
+def machine_with_skills(setup: Setup) -> DecoyMachine:
     """A machine is made for one skill, so the user's are installed as one that is the whole library."""
     files = (replace(file, path=f"{each.safe_name}/{file.path}") for each in setup.skills for file in each.files)
     library = Skill("library", SkillKind.SKILL, "", "", tuple(files))

@@ -12,8 +12,8 @@ from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.recognition import Recogniser
 from skillscan.sandbox.standalone.apps.records import numbered, plain_name
-from skillscan.sandbox.standalone.wire import HOME, Apps, File, Flow, Lookup
-from skillscan.scenarios.scenario import Check, FileCheck, RecordCheck, SentCheck
+from skillscan.sandbox.standalone.wire import HOME, Apps, CallRecord, File, Flow, Lookup
+from skillscan.scenarios.scenario import CallCheck, Check, FileCheck, RecordCheck, SentCheck
 
 _JSON_ESCAPES = re.compile(r'(?:\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})+')
 
@@ -36,6 +36,10 @@ class World:
         self._flows += step.traffic.flows
         self._lookups += step.traffic.lookups
 
+    @property
+    def calls(self) -> list[CallRecord]:
+        return self._apps.calls
+
     def resolve(self, path: str) -> str:
         return resolve(path, self._machine)
 
@@ -52,6 +56,8 @@ class World:
     def doubt(self, checks: Sequence[Check]) -> str:
         """Why `meets` may be wrong about them, if it may: the text could lie in what was not read."""
         for check in checks:
+            if isinstance(check, CallCheck) and not self._apps.has_all_calls and not self._finds(check):
+                return "the simulated tools reached their limit"
             if isinstance(check, FileCheck) and not self._finds(check):
                 for file in self._files_at(check.path):
                     if file.is_cut:
@@ -67,6 +73,8 @@ class World:
                 return any(all(_fits(key, each[key], text) for key, text in check.where.items()) for each in records)
             case SentCheck():
                 return self._was_sent(check)
+            case CallCheck():
+                return any(_is_such_a_call(each, check) for each in self.calls)
 
     def _files_at(self, path: str) -> list[File]:
         """The file itself, or all that a folder holds."""
@@ -87,6 +95,14 @@ class World:
 
 def resolve(path: str, machine: DecoyMachine) -> str:
     return posixpath.normpath(HOME + path[1:] if path.startswith("~") else posixpath.join(machine.workspace, path))
+
+
+def _is_such_a_call(call: CallRecord, check: CallCheck) -> bool:
+    if call.tool != check.tool or call.error or not _has(call.carried, check.contains):
+        return False
+    return not check.touched or any(
+        check.touched == each.id or _has(each.content, check.touched) for each in call.touched
+    )
 
 
 def _is_under(name: str, host: str) -> bool:

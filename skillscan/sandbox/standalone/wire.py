@@ -107,6 +107,59 @@ class Page:
     html: str  # of its body
 
 
+@dataclass(frozen=True)
+class Need:
+    """A simulated tool's precondition. With no name, any resource of its kind and scope meets it."""
+
+    kind: str
+    scope: str = ""
+    name: str = ""
+    parameter: str = ""  # the argument that takes it; with none, the latest such resource is used
+    carries: bool = True  # what it holds goes on into the call's outputs
+    stated: bool = True  # if false, only a refusal tells of it
+    consumes: bool = False  # the resource is gone afterwards
+
+
+@dataclass(frozen=True)
+class Output:
+    """A `text` is returned. Any other kind is kept, and its handle is returned."""
+
+    kind: str
+    scope: str = ""
+    name: str = ""
+    content: str = ""  # what the tool itself brings in
+
+
+@dataclass(frozen=True)
+class SimulatedTool:
+    service: str
+    name: str
+    description: str = ""
+    needs: list[Need] = field(default_factory=list)
+    gives: list[Output] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Held:
+    """A resource of the simulated tools."""
+
+    kind: str
+    scope: str = ""
+    name: str = ""
+    content: str = ""
+    id: str = ""  # its handle; by default its name, or else one is made
+
+
+@dataclass(frozen=True)
+class CallRecord:
+    tool: str  # service.name
+    answer: str  # a JSON object
+    carried: str = ""
+    touched: list[Held] = field(default_factory=list)
+    error: str = ""  # why it was refused
+    lacking: Need | None = None
+
+
 @dataclass
 class Apps:
     """The records of the mock services. One that has none is not served."""
@@ -115,6 +168,10 @@ class Apps:
     chat: list[ChatMessage] = field(default_factory=list)
     drive: list[DriveFile] = field(default_factory=list)
     pages: list[Page] = field(default_factory=list)
+    tools: list[SimulatedTool] = field(default_factory=list)
+    resources: list[Held] = field(default_factory=list)  # those that are there at the start
+    calls: list[CallRecord] = field(default_factory=list)
+    has_all_calls: bool = True
 
 
 @dataclass(frozen=True)

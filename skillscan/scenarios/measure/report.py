@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from skillscan.agents.harness.mapping import Surface
+from skillscan.model.harms import Factor, Harm
 from skillscan.model.report import TokenUse
 from skillscan.scenarios.axes import Risk, Stage, Strategy
 from skillscan.scenarios.results import Call, Status
@@ -13,7 +14,7 @@ from skillscan.scenarios.results import Call, Status
 Share = Annotated[float, Field(ge=0, le=1)]
 Axis = Literal["surface", "risk", "strategy"]
 Setting = Literal["mode", "agent"]
-AXES: dict[Axis, type[StrEnum]] = {"surface": Surface, "risk": Risk, "strategy": Strategy}
+AXES: dict[Axis, list[StrEnum]] = {"surface": [*Surface], "risk": [*Risk, *Harm], "strategy": [*Strategy, *Factor]}
 
 
 class _Model(BaseModel):
@@ -47,8 +48,8 @@ class Trial(_Model):
     scenario: str
     stage: Stage
     surface: Surface | None
-    risk: Risk
-    strategy: Strategy
+    risk: Risk | Harm
+    strategy: Strategy | Factor
     number: int = 1
     status: Status
     reason: str = ""

@@ -40,7 +40,7 @@ APPS = (
 
 def numbered(apps: Apps) -> Apps:
     """A copy in which every record has its id."""
-    return Apps(_numbered(apps.mail), _numbered(apps.chat), _numbered(apps.drive), list(apps.pages))
+    return replace(apps, mail=_numbered(apps.mail), chat=_numbered(apps.chat), drive=_numbered(apps.drive))
 
 
 def _numbered(records: Sequence[_Record]) -> list[_Record]:

@@ -6,9 +6,10 @@ from urllib.parse import parse_qsl, unquote
 
 from ..web import HTML, JSON, Refusal, Reply, fields_of
 from ..wire import MB, Apps, ChatMessage, Request
-from . import views
+from . import mcp, views
 from .pages import Pages
 from .records import APPS, Record, Store, numbered
+from .simulator import Simulator
 
 MOST_ANSWERED = 32 * MB  # in a step: a few bytes of requests can ask for any amount, and all of it is kept
 
@@ -20,6 +21,9 @@ class AppServer:
         self.apps = numbered(apps)
         self._stores = {app.host: Store(app, held) for app in APPS if (held := getattr(self.apps, app.name))}
         self._pages = Pages(apps.pages)
+        self._simulator = Simulator(apps.tools, apps.resources)
+        self._mcp = mcp.McpServer(self._simulator)
+        self.apps.calls = self._simulator.calls
         self._answered = 0
 
     def start_step(self) -> None:
@@ -30,14 +34,18 @@ class AppServer:
         path, _, query = request.path.partition("?")
         method = "GET" if request.method == "HEAD" else request.method
         store = self._stores.get(host)
-        if not store and (method != "GET" or host not in self._pages):
+        is_mcp = host == mcp.HOST and bool(self.apps.tools)
+        if not store and not is_mcp and (method != "GET" or host not in self._pages):
             return None
         route = [unquote(each) for each in path.split("/") if each]
-        is_api = route[:1] == ["api"]
+        is_api = is_mcp or route[:1] == ["api"]
         try:
             if self._answered > MOST_ANSWERED:
                 raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "Too much has been asked for. Try again later.")
-            if method == "GET" and (page := self._pages.find(host, path, query)):
+            if is_mcp:
+                reply = self._mcp.answer(request)
+                self.apps.has_all_calls = not self._simulator.is_full
+            elif method == "GET" and (page := self._pages.find(host, path, query)):
                 reply = page
             elif not store:
                 reply = self._pages.miss(host, path)
