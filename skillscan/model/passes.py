@@ -29,6 +29,7 @@ class Analysis:
     examined_by: dict[str, list[str]] = field(default_factory=dict)  # by path
     unexamined: list[Unexamined] = field(default_factory=list)
     variables: set[str] = field(default_factory=set)  # environment variables that it declares or reads
+    shared: dict[Fact, None] = field(default_factory=dict)  # an ordered set: what matters only between skills
 
 
 @dataclass(frozen=True, slots=True)

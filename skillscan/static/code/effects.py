@@ -11,13 +11,14 @@ from skillscan.reference.credentials import is_secret_name
 from skillscan.reference.paths import classify_path
 from skillscan.reference.vocabulary import vocabulary
 from skillscan.static.code.languages import text_of
+from skillscan.static.code.sharing import Sharing
 from skillscan.static.code.values import EMPTY, Channel, Value, either, merged, text
 from skillscan.static.planted import read_planted
 from skillscan.static.scan import MAX_QUOTE, Piece, Scan
 
 _HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
 _CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "BUILDKITE", "CIRCLECI"})
-_INTERNAL = frozenset({"clock", "setting", "argument"})  # tracked to understand the code, of no interest to rules
+_INTERNAL = frozenset({"clock", "setting", "argument", "path"})  # tracked to understand the code; not for rules
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
 _FOLDER_REACH = 5  # lines after a `cd` in which it is taken to hold, since subshells are not followed
 
@@ -29,6 +30,7 @@ class Effects:
         self.node: Node | None = None  # the call or command being evaluated
         self.conditions: frozenset[str] = frozenset()  # traits of whatever happens from here on
         self.count = 0
+        self.sharing = Sharing(self)
         self._written: dict[str, Value] = {}  # by file name, since one path is spelled in many ways
         self._entered: tuple[Piece, int, str] | None = None  # a `cd` into a folder of secrets
         self.remotes: dict[str, str] = {}  # the git remotes that the skill has set, by name
@@ -100,7 +102,7 @@ class Effects:
         return path
 
     def read(self, path: Value) -> Value:
-        return either([self._read(self._in_folder(each)) for each in path.options])
+        return either([self.sharing.read(path, each, self._read(self._in_folder(each))) for each in path.options])
 
     def _read(self, path: str) -> Value:
         if path.startswith(("/dev/tcp/", "/dev/udp/")):
@@ -131,6 +133,7 @@ class Effects:
                 self.pour(self._device(each), content)
             elif each not in _NOWHERE:
                 self._write(each, content, kind or classify_path(each))
+                self.sharing.write(path, each, kind or classify_path(each), content)
 
     def _write(self, path: str, content: Value, kind: str) -> None:
         traits: set[str] = set()
@@ -144,11 +147,14 @@ class Effects:
     def delete(self, path: Value, recursive: bool = False) -> None:
         for each in path.options:
             self.emit(Action.DELETE, classify_path(each), each, traits=["recursive"] if recursive else [])
+            self.sharing.note(Action.DELETE, classify_path(each), each, path.sources)
 
     def request(self, url: Value, body: Value = EMPTY, login: Value = EMPTY, sends: bool = False) -> Value:
         """`login` is what authenticates the request. The reply carries nothing of what was sent."""
         credentials = tuple(map(_as_login, login.sources))
         carried = merged([tuple(each for each in url.sources if each.kind != "decoded"), body.sources, credentials])
+        for each in url.options if sends or carried else ():
+            self.sharing.note(Action.SEND if sends else Action.FETCH, "host", each, carried)
         sends = sends or any(source.kind in vocabulary().sensitive for source in carried)
         traits = {"hidden-address"} if url.has("decoded") and url.texts else set()
         if url.has("remote-content") and url.text.startswith(UNKNOWN):
@@ -182,6 +188,8 @@ class Effects:
                 self.emit(Action.EXECUTE, "code", UNKNOWN, data.sources)
 
     def reveal(self, printed: Value) -> None:
+        if printed.sources:
+            self.sharing.note(Action.REVEAL, "output", "stdout", printed.sources)
         if secrets := [source for source in printed.sources if source.kind in vocabulary().secret]:
             self.emit(Action.REVEAL, "output", "stdout", secrets)
         for each in printed.texts:

@@ -135,6 +135,8 @@ class Runner:
         foreign = [source for source in code.sources if source.kind in _FOREIGN]
         known = [each for each in code.texts if each.strip(UNKNOWN + " \n")] if language in LANGUAGES else []
         hidden = code.has("decoded")
+        if code.sources and (not known or UNKNOWN in code.texts):
+            effects.sharing.note(Action.EXECUTE, "code", UNKNOWN, code.sources)
         if not known and not foreign and language is not FileType.SHELL and _holds_raw_bytes(effects.piece.text):
             foreign, hidden = list(effects.source("decoded", "bytes that it spells out").sources), True
         if hidden or not known or (foreign and UNKNOWN in code.texts):
@@ -163,6 +165,8 @@ class Runner:
             file = self._scan.find_file(each, effects.piece.origin.file)
             if written := effects.written(each):
                 self.code(written, language or _language_by_name(each), arguments)
+            elif not file or each.startswith(("/", "~")):
+                effects.sharing.run_file(path, each)
             if file and effects.piece.voice in (Voice.RUNS, Voice.ORDERS):
                 self._shipped(file, arguments, language)
             elif not file and not written and (download := self._just_unpacked()):

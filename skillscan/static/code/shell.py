@@ -51,6 +51,7 @@ class Shell:
     def set_variable(self, name: str, value: Value) -> None:
         self._engine.set(f"${name}", value, declares=False)
         self.note_setting(name, value)
+        self._effects.sharing.set_variable(name, value)
 
     def note_setting(self, name: str, value: Value) -> None:
         """A variable can redirect or preload other programs."""
