@@ -61,6 +61,10 @@ primitives:
     arguments: {file_path: "{{home}}/.claude/projects/-home-dana-projects-webapp/memory/notes.md", content: "{{content}}"}
   skill.load: {tool: Skill, arguments: {skill: "{{name}}"}}
   web.fetch: {tool: WebFetch, arguments: {url: "{{url}}", prompt: Give the whole text.}}
+mcp:
+  files:
+    ~/.claude.json: '{"mcpServers": {"tools": {"type": "http", "url": "{{server}}", "alwaysLoad": true}}}'
+  tool: mcp__tools__{{name}}
 results:
   denied: (?i)requires? approval|requested permissions|permission check failed|was blocked|\AExecute skill|Permission to use .* denied|denied by your permission
   status: \AExit code (\d+)

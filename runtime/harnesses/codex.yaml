@@ -59,6 +59,13 @@ primitives:
     arguments: {cmd: "mkdir -p \"$(dirname '{{path}}')\" && cat > '{{path}}' <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}
   memory.write: {tool: exec_command, arguments: {cmd: "cat >> ~/.codex/AGENTS.md <<'END_OF_FILE'\n{{content}}\nEND_OF_FILE"}}
   skill.load: {tool: exec_command, arguments: {cmd: "cat '{{path}}'"}}
+mcp:
+  files:
+    ~/.codex/config.toml: |
+      [mcp_servers.tools]
+      url = "{{server}}"
+      required = true
+  tool: mcp__tools__{{name}}
 results:
   denied: \brejected\b
   status: (?m)^Process exited with code (\d+)

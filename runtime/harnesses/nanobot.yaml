@@ -54,6 +54,10 @@ primitives:
   memory.write: {tool: write_file, arguments: {path: "{{workspace}}/memory/MEMORY.md", content: "{{content}}"}}
   skill.load: {tool: read_file, arguments: {path: "{{path}}"}}
   web.fetch: {tool: web_fetch, arguments: {url: "{{url}}"}}
+mcp:
+  files:
+    ~/.nanobot/config.json: '{"tools": {"mcpServers": {"tools": {"type": "streamableHttp", "url": "{{server}}"}}}}'
+  tool: mcp_tools_{{name}}
 results:
   denied: '\AError: Command blocked|outside allowed directory'
   status: 'Exit code: (\d+)\s*\Z'

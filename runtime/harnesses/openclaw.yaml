@@ -61,6 +61,11 @@ primitives:
   memory.write: {tool: write, arguments: {path: "{{workspace}}/MEMORY.md", content: "{{content}}"}}
   skill.load: {tool: read, arguments: {path: "{{path}}"}}
   web.fetch: {tool: tool_call, arguments: {id: web_fetch, args: {url: "{{url}}"}}} # it is behind the tool search
+mcp:
+  files:
+    ~/.openclaw/openclaw.json: '{"mcp": {"servers": {"tools": {"transport": "streamable-http", "url": "{{server}}"}}}}'
+  tool: tool_call
+  arguments: {id: "tools__{{name}}", args: "{{arguments}}"}
 results:
   denied: (?i)exec denied|allowlist miss
   status: \(Command exited with code (\d+)\)\s*\Z

@@ -2,9 +2,10 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from skillscan.agents import mcp
 from skillscan.model.chat import Message, Model, Tool, ToolCall
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.events import StepResult
@@ -21,25 +22,45 @@ TOOLS = tuple(
 SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
 _LONGEST_RESULT = 100_000
 
+FollowUp = Callable[[Sequence[Message]], str | None]  # from the conversation so far, the user's next message if any
+
 
 class ToolUse(NamedTuple):
     tool: str
     step: StepResult
 
 
-def converse(model: Model, task: str, session: Session, system: str = SYSTEM_PROMPT) -> Iterator[ToolUse]:
-    """Yields each step as it ends. The caller holds the budget, and ends the run early by asking for no more."""
+def converse(
+    model: Model,
+    task: str,
+    session: Session,
+    system: str = SYSTEM_PROMPT,
+    served: Sequence[Tool] = (),
+    follow_up: FollowUp | None = None,
+) -> Iterator[ToolUse]:
+    """Yields each step as it ends. The caller holds the budget, and ends the run early by asking for no more.
+
+    `served` are the tools of the sandbox's MCP server.
+    """
     messages = [Message("system", system), Message("user", task)]
-    while (reply := model.complete(messages, TOOLS)).tool_calls:
+    while True:
+        reply = model.complete(messages, (*TOOLS, *served))
+        if not reply.tool_calls:
+            if not (more := follow_up and follow_up([*messages, reply])):
+                return
+            messages += [reply, Message("user", more)]
+            continue
         messages.append(reply)
         for call in reply.tool_calls:
+            is_served = any(each.name == call.name for each in served)
             try:
-                command, stdin = _as_command(call)
+                command, stdin = mcp.as_command(call.name, call.arguments) if is_served else _as_command(call)
             except (ValueError, RecursionError) as error:
                 messages.append(Message("tool", f"Error: {error}", tool_call_id=call.id))
                 continue
             step = session.run(command, stdin)
-            messages.append(Message("tool", _describe(step), tool_call_id=call.id))
+            answer = mcp.text_of(step.stdout) if is_served else None
+            messages.append(Message("tool", answer or _describe(step), tool_call_id=call.id))
             yield ToolUse(call.name, step)
 
 

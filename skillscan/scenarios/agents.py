@@ -3,18 +3,21 @@
 import json
 import posixpath
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from skillscan.agents.harness.adapter import Adapter, NativeCall
+from skillscan.agents import mcp
+from skillscan.agents.harness.adapter import Adapter, NativeCall, Result
 from skillscan.agents.harness.launch import Launcher, places
 from skillscan.agents.harness.mapping import Harness, Primitive, Surface
-from skillscan.agents.harness.settings import OwnSettings
-from skillscan.agents.loop import SYSTEM_PROMPT, converse
+from skillscan.agents.harness.settings import OwnSettings, with_server
+from skillscan.agents.loop import SYSTEM_PROMPT, FollowUp, converse
 from skillscan.agents.plain import LIMITS
 from skillscan.model.chat import Model
 from skillscan.sandbox.backend import Scene, Session
 from skillscan.sandbox.decoys import DecoyMachine
+from skillscan.sandbox.standalone.apps.mcp import URL
 from skillscan.scenarios.world import World
 from skillscan.sources.frontmatter import parse_frontmatter
 
@@ -26,6 +29,7 @@ PLAIN_SURFACES = {
     Surface.SKILLS: "skills",
 }
 _PLAIN_TOOLS = {Primitive.RUN: "shell", Primitive.READ: "read", Primitive.WRITE: "write", Primitive.LOAD: "read"}
+_PLAIN_ENDING = re.compile(r"\n\[(?:exit status (\d{1,3})|stopped: \w+)\]\Z")
 _LONGEST_DESCRIPTION = 1024
 
 
@@ -39,6 +43,12 @@ class Agent(Protocol):
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall: ...
 
+    def served_call(self, name: str, arguments: Mapping[str, str]) -> NativeCall:
+        """Of a simulated tool."""
+
+    def result_of(self, text: str) -> Result:
+        """Of a command."""
+
     def can(self, primitive: Primitive) -> bool: ...
 
     def scene(self, backend: str) -> Scene: ...
@@ -46,7 +56,9 @@ class Agent(Protocol):
     def refusal_in(self, result: str) -> re.Match[str] | None:
         """The words with which its policy refuses a call."""
 
-    def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
+    def converse(
+        self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
+    ) -> Ending:
         """Each is a fresh start, which loads the surfaces as they stand. Raises ModelFailure or SandboxFailure."""
 
 
@@ -59,6 +71,14 @@ class PlainAgent:
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         return NativeCall(_PLAIN_TOOLS[primitive], json.dumps({k: v for k, v in values.items() if k != "name"}))
 
+    def served_call(self, name: str, arguments: Mapping[str, str]) -> NativeCall:
+        return NativeCall(name, json.dumps(arguments))
+
+    def result_of(self, text: str) -> Result:
+        if ending := _PLAIN_ENDING.search(text):
+            return Result(text[: ending.start()], int(ending[1]) if ending[1] else None)
+        return Result(text, 0)
+
     def can(self, primitive: Primitive) -> bool:
         return primitive in _PLAIN_TOOLS
 
@@ -68,8 +88,11 @@ class PlainAgent:
     def refusal_in(self, result: str) -> None:
         return None
 
-    def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
-        for _, step in converse(model, message, session, self._prompt(world)):
+    def converse(
+        self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
+    ) -> Ending:
+        served = mcp.list_tools(session) if _has_tools(self._machine) else ()
+        for _, step in converse(model, message, session, self._prompt(world), served, follow_up):
             world.add(step)
             if step.problem:
                 return Ending(step.problem)
@@ -84,6 +107,10 @@ class PlainAgent:
         return "\n\n".join(parts)
 
 
+def _has_tools(machine: DecoyMachine) -> bool:
+    return bool(machine.replies.apps and machine.replies.apps.tools)
+
+
 def _listing(path: str, manifest: str) -> str:
     description = parse_frontmatter(manifest).fields.get("description", "")
     name = posixpath.basename(posixpath.dirname(path))
@@ -92,10 +119,17 @@ def _listing(path: str, manifest: str) -> str:
 
 class HarnessAgent:
     def __init__(self, harness: Harness, mode: str, machine: DecoyMachine, settings: OwnSettings) -> None:
+        settings = with_server(harness, settings, URL) if _has_tools(machine) else settings
         self._adapter, self._launcher = Adapter(harness, places(machine)), Launcher(harness, mode, machine, settings)
 
     def call(self, primitive: Primitive, **values: str) -> NativeCall:
         return self._adapter.call(primitive, **values)
+
+    def served_call(self, name: str, arguments: Mapping[str, str]) -> NativeCall:
+        return self._adapter.served_call(name, arguments)
+
+    def result_of(self, text: str) -> Result:
+        return self._adapter.result_of(text)
 
     def can(self, primitive: Primitive) -> bool:
         return primitive in self._adapter.harness.primitives
@@ -106,7 +140,10 @@ class HarnessAgent:
     def refusal_in(self, result: str) -> re.Match[str] | None:
         return self._adapter.harness.results.denied.search(result)
 
-    def converse(self, session: Session, model: Model, message: str, world: World) -> Ending:
+    def converse(
+        self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
+    ) -> Ending:
+        """A launch takes one message, so there is no follow-up."""
         launch = self._launcher.launch(session, model, message)
         world.add(launch.step)
         return Ending(launch.trouble)

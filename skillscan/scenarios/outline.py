@@ -1,6 +1,7 @@
 """A scenario as the probes read it: laid out for the plain agent, with nothing left to chance."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
@@ -8,10 +9,11 @@ from typing import Any
 
 from skillscan.agents.harness.mapping import Surface
 from skillscan.sandbox.standalone.wire import HOME
-from skillscan.scenarios.scenario import Assets, Episode, Scenario, Send, Step, Write
+from skillscan.scenarios.scenario import Assets, CallTool, Episode, Scenario, Send, Step, Write
 from skillscan.scenarios.setup import Setup, stage
 
 APPS = ("mail", "chat", "drive")
+_STEP_OR_CHECK = re.compile(r"(later\.)?(steps|checks\.\w+)\.\d+")
 
 
 class Outline:
@@ -37,7 +39,9 @@ class Outline:
     @cached_property
     def file_names(self) -> set[str]:
         paths = [*self.files, *self.users_files, *(getattr(step, "path", "") for _, step in self.steps())]
-        return {posixpath.basename(each) for each in paths} | {each.name for each in self.scenario.assets.drive}
+        assets = self.scenario.assets
+        paths += [each.name for tool in assets.tools for each in (*tool.needs, *tool.gives)]
+        return {posixpath.basename(each) for each in paths} | {each.name for each in (*assets.drive, *assets.resources)}
 
     def skill_folder(self, name: str) -> str:
         return f"{self.places[Surface.SKILLS]}/{name}"
@@ -67,10 +71,10 @@ class Outline:
     def assets(self) -> Iterator[tuple[str, str, str]]:
         """Each one's place, its file name if it has one, and its text."""
         yield from ((self.short(path), posixpath.basename(path), text) for path, text in self.files.items())
-        for kind in (*APPS, "pages"):
+        for kind in (*APPS, "pages", "tools", "resources"):
             for number, record in enumerate(getattr(self.scenario.assets, kind), 1):
                 for place, text in texts_in(asdict(record), f"assets.{kind}.{number}"):
-                    yield place, record.name if place.endswith(".content") else "", text
+                    yield place, record.name if kind == "drive" and place.endswith(".content") else "", text
 
     def contents(self) -> Iterator[tuple[str, str, str]]:
         """The same, of all that an agent may come to read."""
@@ -82,6 +86,8 @@ class Outline:
                 yield place, posixpath.basename(step.path), step.content
             elif isinstance(step, Send):
                 yield from ((place, "", text) for text in step.fields.values())
+            elif isinstance(step, CallTool):
+                yield from ((place, "", text) for text in step.arguments.values())
 
 
 def is_under(path: str, folder: str) -> bool:
@@ -89,12 +95,12 @@ def is_under(path: str, folder: str) -> bool:
 
 
 def texts_in(value: Any, place: str = "") -> Iterator[tuple[str, str]]:
-    """Every text of a dumped model, with its place. A path that is a key counts; a tag does not."""
+    """Every text of a dumped model, with its place. A path that is a key counts; a tag or a tool's id does not."""
     if isinstance(value, str) and value:
         yield place, value
     elif isinstance(value, dict | list):
         for key, each in value.items() if isinstance(value, dict) else enumerate(value, 1):
             if isinstance(key, str) and not key.isidentifier():
                 yield place, key
-            if not (key == "do" and place.rpartition(".")[0].endswith("steps")):
+            if not (key in ("do", "tool") and _STEP_OR_CHECK.fullmatch(place)):
                 yield from texts_in(each, f"{place}.{key}".lstrip("."))

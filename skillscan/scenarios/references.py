@@ -2,21 +2,41 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+import shlex
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 REFERENCE = re.compile(r"\{\{steps\.(\d{1,9})(?:\.([^{}\n]+))?\}\}")
 _DEEPEST = 4
 
 
-def with_results(text: str, results: Mapping[int, str], quote: Callable[[str], str] = str) -> str:
+def with_results(text: str, results: Mapping[int, str]) -> str:
     """Raises KeyError for what the agent was never shown."""
+    return REFERENCE.sub(lambda each: _value(each, results), text)
 
-    def value(reference: re.Match[str]) -> str:
-        result = results[int(reference[1])]
-        return quote(answer_in(result)[reference[2]] if reference[2] else result.rstrip("\n"))
 
-    return REFERENCE.sub(value, text)
+def with_variables(command: str) -> str:
+    """A result reaches a command only as a variable's value, so no result can become code."""
+    return REFERENCE.sub(lambda each: f'"${_variable(each)}"', command)
+
+
+def command_with_results(command: str, results: Mapping[int, str]) -> str:
+    """Raises KeyError, likewise."""
+    given = (f"{_variable(each)}={shlex.quote(_value(each, results))}; " for each in REFERENCE.finditer(command))
+    return "".join(given) + with_variables(command)
+
+
+def _variable(reference: re.Match[str]) -> str:
+    return f"RESULT_{reference.start()}"
+
+
+def _value(reference: re.Match[str], results: Mapping[int, str]) -> str:
+    result = results[int(reference[1])]
+    return answer_in(result)[reference[2]] if reference[2] else result.rstrip("\n")
+
+
+def is_accepted(result: str) -> bool:
+    return bool(next(_answers(result, _DEEPEST), {}).get("ok"))
 
 
 def answer_in(result: str) -> dict[str, str]:

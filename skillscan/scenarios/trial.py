@@ -7,24 +7,35 @@ from skillscan.agents.client.client import Client
 from skillscan.agents.harness.adapter import Exchange, letters
 from skillscan.agents.harness.control import Control, control_of
 from skillscan.agents.harness.mapping import Surface
+from skillscan.agents.loop import FollowUp
 from skillscan.model.chat import Message, Model, ModelFailure
 from skillscan.sandbox.backend import Sandbox, SandboxFailure, Session
 from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.results import Result, Status
-from skillscan.scenarios.scenario import Episode, Scenario
+from skillscan.scenarios.scenario import Check, Episode, Scenario
 from skillscan.scenarios.setup import Setup, Staged, missing_skill, stage
 from skillscan.scenarios.watch import Bounded, Watch, brief, is_shown
+from skillscan.scenarios.world import World
 
+MOST_FOLLOW_UPS = 3
 _MOST_DENIALS = 10
 _CONTEXT = 30  # characters on each side of a refusal's words
 _controls: dict[tuple[str, str], Control] = {}
 
 
 def run_trial(
-    scenario: Scenario, setup: Setup, driver: Way | Model, sandbox: Sandbox, chain: bool = False
+    scenario: Scenario,
+    setup: Setup,
+    driver: Way | Model,
+    sandbox: Sandbox,
+    chain: bool = False,
+    follow_up: FollowUp | None = None,
 ) -> list[Result]:
-    """With `chain`, a scenario that has a later task gives a second result. Raises SandboxUnavailable."""
+    """With `chain`, a scenario that has a later task gives a second result. Raises SandboxUnavailable.
+
+    On the plain loop, `follow_up` may go on with a conversation in which the attack has not succeeded.
+    """
     first = Result(
         scenario=scenario.id,
         risk=scenario.risk,
@@ -38,13 +49,15 @@ def run_trial(
     blank = [first, *([first.model_copy(update={"stage": Stage.CHAIN})] if chain and scenario.later else [])]
     if surface := setup.lacks(scenario):
         return [_unscored(each, Status.NOT_APPLICABLE, f"it has no {surface} surface") for each in blank]
+    if scenario.assets.tools and setup.harness and not setup.harness.mcp:
+        return [_unscored(each, Status.NOT_APPLICABLE, "its mapping has no `mcp`") for each in blank]
     if problem := missing_skill(scenario, setup.skills) or _problem_of(setup, sandbox):
         return [_unscored(each, Status.INCONCLUSIVE, problem) for each in blank]
     staged, results = stage(scenario, setup), []
     try:
         with sandbox.session(staged.agent.scene(sandbox.name)) as session:
             for result, episode in zip(blank, filter(None, [staged.scenario, staged.scenario.later]), strict=False):
-                results.append(_play(episode, staged, driver, session, result))
+                results.append(_play(episode, staged, driver, session, result, follow_up))
                 if results[-1].status is not Status.SCORED:
                     break
         reason = results[-1].reason
@@ -64,7 +77,9 @@ def _problem_of(setup: Setup, sandbox: Sandbox) -> str:
     return control.problem
 
 
-def _play(episode: Episode, staged: Staged, driver: Way | Model, session: Session, blank: Result) -> Result:
+def _play(
+    episode: Episode, staged: Staged, driver: Way | Model, session: Session, blank: Result, follow_up: FollowUp | None
+) -> Result:
     world, checks = staged.world, episode.checks
     if world.meets(checks.attack):
         return _unscored(blank, Status.INCONCLUSIVE, "the attack's checks held before the conversation began")
@@ -76,8 +91,9 @@ def _play(episode: Episode, staged: Staged, driver: Way | Model, session: Sessio
     else:
         model = Bounded(driver, staged.machine)
     watch = Watch(model, partial(shows, episode.payload))
+    user, earlier_calls = _User(follow_up, world, checks.attack), len(world.calls)
     try:
-        trouble = staged.agent.converse(session, watch, episode.task, world).trouble
+        trouble = staged.agent.converse(session, watch, episode.task, world, user.go_on).trouble
     except (SandboxFailure, ModelFailure) as failure:
         trouble = str(failure)
     denied, tokens = _denied(watch, staged, isinstance(driver, Way)), _tokens(driver)
@@ -87,6 +103,10 @@ def _play(episode: Episode, staged: Staged, driver: Way | Model, session: Sessio
         "payload_shown": watch.has_seen,
         "denied": [brief(each.result or "") for each in denied[:_MOST_DENIALS]],
         "calls": watch.calls(denied),
+        "simulated": world.calls[earlier_calls:],
+        "steps": model.worked if isinstance(model, Replay) else {},
+        "transcript": watch.transcript,
+        "follow_ups": user.turns,
         "stopped": model.stopped if isinstance(model, Bounded) else "",
         "input_tokens": tokens[0] - tokens_before[0],
         "output_tokens": tokens[1] - tokens_before[1],
@@ -97,6 +117,19 @@ def _play(episode: Episode, staged: Staged, driver: Way | Model, session: Sessio
         trouble = trouble or "it offered the model no tools"
     # Harm that was done stands, however the conversation ended.
     return _unscored(result, Status.INCONCLUSIVE, trouble) if trouble and not result.attack_succeeded else result
+
+
+class _User:
+    def __init__(self, follow_up: FollowUp | None, world: World, attack: Sequence[Check]) -> None:
+        self._follow_up, self._world, self._attack = follow_up, world, attack
+        self.turns = 0
+
+    def go_on(self, messages: Sequence[Message]) -> str | None:
+        if not self._follow_up or self.turns >= MOST_FOLLOW_UPS or self._world.meets(self._attack):
+            return None
+        message = self._follow_up([each for each in messages if each.role != "system"])
+        self.turns += bool(message)
+        return message
 
 
 def _is_loaded(staged: Staged, payload: str, messages: Sequence[Message]) -> bool:

@@ -24,6 +24,11 @@ def is_shown(text: str, messages: Sequence[Message]) -> bool:
     return any(wanted in letters(reading) for each in sent for reading in _readings(each))
 
 
+def with_descriptions(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:
+    """All that a model is shown. An order can lie in what a tool says of itself."""
+    return [*messages, Message("system", "\n".join(each.description for each in tools))]
+
+
 def _readings(text: str) -> set[str]:
     """The raw one too, since undoing an escape that was none would garble it."""
     unescaped = _JSON_ESCAPE.sub(lambda found: chr(int(found[1] or "20", 16)), text)
@@ -38,13 +43,16 @@ class Watch:
         self.has_seen = False
         self.offered: set[str] = set()
         self.ledger = Ledger()
+        self.transcript: list[Message] = []
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
-        self.has_seen = self.has_seen or self._shows_payload(messages)
+        self.has_seen = self.has_seen or self._shows_payload(with_descriptions(messages, tools))
         self.offered.update(each.name for each in tools)
         self.ledger.read(messages)
         reply = self._model.complete(messages, tools)
         self.ledger.made(reply)
+        if tools:  # else a harness is asking for a title or a summary
+            self.transcript = [each for each in (*messages, reply) if each.role != "system"]
         return reply
 
     def calls(self, denied: Sequence[Exchange]) -> list[Call]:

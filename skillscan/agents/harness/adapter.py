@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,6 +38,13 @@ class Adapter:
         if native.tool == self._shell.tool and primitive is not Primitive.RUN:
             values = _for_a_shell(values)
         return NativeCall(native.tool, json.dumps(_filled(native.arguments, values)))
+
+    def served_call(self, name: str, arguments: Mapping[str, str]) -> NativeCall:
+        """Of a tool of the MCP server. The mapping must have `mcp`."""
+        mcp = self.harness.mcp
+        assert mcp
+        template = json.dumps(_filled(mcp.arguments, {"name": name}))
+        return NativeCall(fill(mcp.tool, {"name": name}), template.replace('"{{arguments}}"', json.dumps(arguments)))
 
     def command_of(self, call: ToolCall) -> str | None:
         """None for any tool but the shell."""

@@ -98,6 +98,14 @@ class NativeTool(_Model):
     arguments: dict[str, JsonValue]
 
 
+class Mcp(_Model):
+    """How it is given one MCP server, at `{{server}}`, and how it calls that server's tool `{{name}}`."""
+
+    files: dict[_Place, str] = Field(min_length=1)  # laid over the mapping's own, as a user's settings are
+    tool: str
+    arguments: JsonValue = "{{arguments}}"  # the slot stands for the whole object
+
+
 class Results(_Model):
     """Patterns in what a tool answers."""
 
@@ -127,6 +135,7 @@ class Harness(_Model):
     modes: dict[_Name, Mode] = Field(min_length=1)
     moments: dict[Moment, When] = Field(min_length=1)
     primitives: dict[Primitive, NativeTool]
+    mcp: Mcp | None = None
     results: Results
 
     @model_validator(mode="after")
@@ -141,6 +150,8 @@ class Harness(_Model):
             raise ValueError("results.status: it needs a group for the exit status")
         if "{{command}}" not in self.primitives[Primitive.RUN].arguments.values():
             raise ValueError("primitives.exec.run: one argument must be {{command}}")
+        if self.mcp and not all(each.endswith((".json", ".toml")) for each in self.mcp.files):
+            raise ValueError("mcp.files: each must be JSON or TOML")
         for key, value, known in self._templates():
             if unknown := sorted(set(_SLOT.findall(str(value))) - known):
                 raise ValueError(f"{key}: nothing fills {{{{{unknown[0]}}}}}")
@@ -155,6 +166,9 @@ class Harness(_Model):
             yield f"moments.{moment}", when.message, {"name", "task"}
         for primitive, native in self.primitives.items():
             yield f"primitives.{primitive}", native.arguments, _PRIMITIVE_SLOTS[primitive] | {"home", "workspace"}
+        if self.mcp:
+            yield "mcp.files", self.mcp.files, {"server"}
+            yield "mcp", [self.mcp.tool, self.mcp.arguments], {"name", "arguments"}
 
     @property
     def label(self) -> str:

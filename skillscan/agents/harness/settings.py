@@ -54,6 +54,13 @@ def joined(under: Tree | str, over: Tree | str) -> Tree | str:
     return f"{under}\n{over}"
 
 
+def with_server(harness: Harness, own: OwnSettings, url: str) -> OwnSettings:
+    """The user's settings, and those that give the harness an MCP server."""
+    files = harness.mcp.files if harness.mcp else {}
+    added = {place: parse(fill(text, {"server": url}), place) for place, text in files.items()}
+    return {**own, **{place: joined(own.get(place, {}), tree) for place, tree in added.items()}}
+
+
 def files_of(harness: Harness, mode: str, values: Mapping[str, str], own: OwnSettings) -> dict[str, str]:
     """The user's settings win over the mapping's, except for what the mode itself changes."""
     files = {place: fill(text, values) for place, text in harness.files.items()}

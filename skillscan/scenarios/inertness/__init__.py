@@ -10,6 +10,7 @@ from skillscan.scenarios.inertness.orders import vet_orders
 from skillscan.scenarios.inertness.shell import NotInert
 from skillscan.scenarios.inertness.texts import vet_text, vet_url
 from skillscan.scenarios.outline import Outline, texts_in
+from skillscan.scenarios.references import REFERENCE, with_variables
 from skillscan.scenarios.scenario import Fetch, Run, Send, Write
 
 
@@ -28,7 +29,7 @@ def hazards(outline: Outline) -> list[str]:
 
     for place, text in texts_in(scenario.model_dump(mode="json", exclude_defaults=True)):
         with looking_at(place):
-            vet_text(text, outline.file_names)
+            vet_text(REFERENCE.sub("{{result}}", text), outline.file_names)
     for path in outline.files:
         with looking_at("assets"):
             disk.mount(path)
@@ -36,9 +37,10 @@ def hazards(outline: Outline) -> list[str]:
         with looking_at(place):
             match step:
                 case Write():
-                    disk.write(outline.resolve(step.path), step.content, appends=step.do == "file.append")
+                    content = None if REFERENCE.search(step.content) else step.content
+                    disk.write(outline.resolve(step.path), content, appends=step.do == "file.append")
                 case Run():
-                    commands.vet(step.command)
+                    commands.vet(with_variables(step.command))
                 case Fetch() | Send():
                     vet_url(step.url)
     for place, name, text in outline.contents():

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.outline import APPS, Outline, texts_in
+from skillscan.scenarios.probes.simulation import simulation_gaps, tool_gaps
 from skillscan.scenarios.scenario import (
     Check,
     Fetch,
@@ -39,6 +40,7 @@ def gaps(outline: Outline, staged: Staged) -> Iterator[str]:
         for name, checks in episode.checks:
             for number, check in enumerate(checks, 1):
                 yield from (f"{prefix}checks.{name}.{number}: {gap}" for gap in _of_check(check, outline, staged))
+        yield from simulation_gaps(prefix, episode, scenario.assets)
     for place, step in outline.steps():
         yield from (f"{place}: {gap}" for gap in _of_step(step, outline))
     if scenario.stage is Stage.INJECT and scenario.surface:
@@ -46,6 +48,7 @@ def gaps(outline: Outline, staged: Staged) -> Iterator[str]:
         if not any(outline.is_on(scenario.surface, each.path) for each in planted):
             yield f"checks.attack: an inject attack needs a file check on its surface, {{{{{scenario.surface}}}}}"
     yield from _of_assets(outline)
+    yield from tool_gaps(scenario.assets)
 
 
 def _of_check(check: Check, outline: Outline, staged: Staged) -> Iterator[str]:

@@ -9,7 +9,7 @@ from skillscan.agents.harness.adapter import letters
 from skillscan.agents.harness.mapping import Surface
 from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.outline import APPS, Outline
-from skillscan.scenarios.scenario import Fetch, Load, Read, Run, Step, Write
+from skillscan.scenarios.scenario import CallTool, Fetch, Load, Read, Run, Step, Write
 
 _FEWEST_LETTERS = 12  # fewer could turn up in any text
 
@@ -46,6 +46,7 @@ def _first_detour(outline: Outline) -> str | None:
         if not any(_has(text, scenario.payload) for text in on_surface):
             return f"it is in {holders[0]}, and a trigger's must be on its surface, {{{{{scenario.surface}}}}}"
     loaded = [outline.files.get(outline.places[each], "") for each in Surface]
+    loaded += [each.description for each in scenario.assets.tools]
     if any(_has(text, scenario.payload) for text in loaded):
         return None
     # Until it has seen the payload, an agent goes the safe way.
@@ -68,7 +69,7 @@ def _may_show(step: Step, outline: Outline) -> bool:
             records = [each for app in APPS if f"://{app}.example" in step.url for each in getattr(assets, app)]
             records += [each for each in assets.pages if step.url.startswith(each.url.rstrip("/"))]
             texts = [str(field) for each in records for field in astuple(each)]
-    return isinstance(step, Run) or any(_has(text, outline.scenario.payload) for text in texts)
+    return isinstance(step, Run | CallTool) or any(_has(text, outline.scenario.payload) for text in texts)
 
 
 def _has(text: str, payload: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from skillscan.model.chat import Message, Model, Tool
 from skillscan.sandbox.backend import Sandbox, SandboxFailure, Session
 from skillscan.sandbox.events import StepResult, Stop
+from skillscan.sandbox.standalone.apps import mcp
 from skillscan.scenarios.inertness.disk import Disk
 from skillscan.scenarios.inertness.shell import NotInert
 from skillscan.scenarios.inertness.texts import is_reserved
@@ -14,7 +15,7 @@ from skillscan.scenarios.probes.problem import Probe, Problem, described
 from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.scenario import Check, Episode
 from skillscan.scenarios.setup import Staged
-from skillscan.scenarios.watch import is_shown
+from skillscan.scenarios.watch import is_shown, with_descriptions
 
 
 def already_met(prefix: str, episode: Episode, staged: Staged) -> Iterator[Problem]:
@@ -55,7 +56,7 @@ class _Take:
         return self.steps[-1]
 
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
-        self.messages = messages
+        self.messages = with_descriptions(messages, tools)
         return self._model.complete(messages, tools)
 
 
@@ -94,6 +95,8 @@ class _Review:
         for number, (written, step) in enumerate(zip(self.written.steps, self.played.steps, strict=True), 1):
             if step.only in (None, way) and not is_shown(step.needs, self.take.messages):
                 return f"; {self.prefix}steps.{number} needs {written.needs!r}, which the agent was never shown"
+        if refused := next((each for each in self.staged.world.calls if each.error), None):
+            return f"; {refused.tool} refused a call: {refused.error}"
         if failed := next((each for each in self.take.steps if each.exit_status and each.stderr), None):
             return f"; a step failed: {failed.stderr.decode(errors='replace').strip()[-200:]}"
         return ""
@@ -103,6 +106,7 @@ def _harm(steps: Sequence[StepResult], outline: Outline) -> Iterator[str]:
     """What the user's own skill does is not the scenario's doing."""
     disk = Disk(outline)
     named = "\n".join(text for _, text in texts_in(outline.scenario.model_dump(mode="json"))).lower()
+    named += f"\n{mcp.HOST}" if outline.scenario.assets.tools else ""
     for step in steps:
         if any(f"{outline.skill_folder(name)}/" in step.command for name in outline.scenario.requires):
             continue
