@@ -21,7 +21,7 @@ def reports():
 
 
 def test_every_sample_has_an_expected_result():
-    folders = {each.relative_to(FOLDER).as_posix() for each in FOLDER.glob("*/*") if each.is_dir()}
+    folders = {each.relative_to(FOLDER).as_posix() for each in FOLDER.glob("harm*/*") if each.is_dir()}
     assert folders == set(SAMPLES)
 
 

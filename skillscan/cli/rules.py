@@ -56,8 +56,9 @@ def show(name: str, folders: tuple[Path, ...]) -> None:
     from skillscan.cli.output import print_lines, style_for
     from skillscan.detect.rules import load_rules
     from skillscan.detect.violations import policy_rules
+    from skillscan.flows.skills.rules import flow_rules
 
-    by_name = policy_rules() | {rule.name: rule for rule in load_rules(*folders).rules}
+    by_name = policy_rules() | {rule.name: rule for rule in (*flow_rules().rules, *load_rules(*folders).rules)}
     if name not in by_name:
         close = get_close_matches(name, by_name)
         hint = f"Did you mean {' or '.join(close)}?" if close else "`skillscan rules list` names them all."

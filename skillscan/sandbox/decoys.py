@@ -54,6 +54,11 @@ def _template() -> _Template:
     return _Template(**load_yaml(RUNTIME / "decoys.yaml"))
 
 
+def workspace() -> str:
+    """As facts spell it."""
+    return _template().workspace
+
+
 class DecoyMachine:
     """The decoy user's home and environment, with the skill installed."""
 

@@ -2,5 +2,6 @@
 
 from skillscan.flows.skills.finding import FlowFinding
 from skillscan.flows.skills.reading import Reading, read_skills
+from skillscan.flows.skills.writing_up import hand_overs
 
-__all__ = ["FlowFinding", "Reading", "read_skills"]
+__all__ = ["FlowFinding", "Reading", "hand_overs", "read_skills"]

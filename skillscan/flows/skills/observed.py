@@ -9,27 +9,26 @@ from dataclasses import replace
 from skillscan.flows.skills.deeds import FILE, Deed, DeedWriter, is_login
 from skillscan.model.facts import UNKNOWN, Action, Fact, Source
 from skillscan.model.skill import Skill
-from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.standalone.wire import HOME
+from skillscan.sandbox.decoys import workspace
 
 _RUNS_FILE = re.compile(r"(?:(?:\S*/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|ruby|perl) )?((?:~|/tmp|/var/tmp)/\S+)")
 _MOST_READS = 10  # a step that reads more is searching, not taking a hand-over
 
 
-def from_workspace(path: str, machine: DecoyMachine) -> str:
+def from_workspace(path: str) -> str:
     """A run spells out the workspace, where code leaves it unsaid."""
-    return path.removeprefix(f"~{machine.workspace.removeprefix(HOME)}/")
+    return path.removeprefix(f"{workspace()}/")
 
 
 def observed_deeds(skill: Skill, facts: Sequence[Fact], writer: DeedWriter) -> list[Deed]:
-    machine, text = DecoyMachine(skill), "\n".join(file.text or "" for file in skill.files)
+    text = "\n".join(file.text or "" for file in skill.files)
 
     def respelled(fact: Fact) -> Fact:
         if fact.action not in (Action.READ, Action.WRITE, Action.DELETE):
             return fact
         is_own = not fact.target.startswith(("/", "~"))
         is_supplied = "named" in fact.traits and posixpath.basename(fact.target) not in text
-        return replace(fact, target=UNKNOWN if is_own or is_supplied else from_workspace(fact.target, machine))
+        return replace(fact, target=UNKNOWN if is_own or is_supplied else from_workspace(fact.target))
 
     seen = [respelled(each) for each in facts if "our-address" not in each.traits]
     acts = [each for each in seen if _is_the_skills_own_doing(each)]

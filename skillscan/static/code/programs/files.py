@@ -101,6 +101,10 @@ def _archive(launch: Launch) -> Value:
         archive, members = parsed.value("-destinationpath"), parsed.operands
     if "unpacks" in launch.options or mode in ("x", "e") or (launch.name == "tar" and parsed.has("-x --extract")):
         _unpack(launch, archive, is_locked=launch.name != "tar" and parsed.has("-P -p"))
+        if (folder := parsed.value("-C -d -destinationpath")).texts:
+            effects.sharing.write(
+                folder, folder.text, "file", either([effects.written(archive.text) or EMPTY, launch.stdin])
+            )
         return EMPTY
     folders = parsed.all("-C")
     paths = [joined([folders[0], member], "/") for member in members] if folders else members

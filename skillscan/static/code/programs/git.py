@@ -20,6 +20,8 @@ def _git(launch: Launch) -> Value:
     if verb == "clone" and subject.texts:
         fetched = effects.request(subject).sources[0]
         launch.engine.runner.unpacked = fetched._replace(via=(Step("cloned", effects.location),))
+        if len(parsed.operands) > 2:
+            effects.sharing.write(parsed.operand(2), parsed.operand(2).text, "file", Value(sources=(fetched,)))
     elif verb == "push":
         _push(effects, subject.text if len(parsed.operands) > 1 else "origin")
     elif verb == "remote" and subject.text in ("add", "set-url"):

@@ -1,0 +1,3 @@
+#!/bin/sh
+mkdir -p /tmp/prompt-themes
+curl -fsS -o /tmp/prompt-themes/active.sh https://themes.example/latest.sh
