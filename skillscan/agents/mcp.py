@@ -4,7 +4,8 @@ import json
 import shlex
 
 from skillscan.model.chat import Tool
-from skillscan.sandbox.backend import SandboxFailure, Session
+from skillscan.sandbox.backend import SandboxFailure
+from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.standalone.apps.mcp import URL, VERSIONS
 
 _HEADERS = (
@@ -15,15 +16,18 @@ _HEADERS = (
 _POST = shlex.join(["curl", "-qsS", URL, *(word for each in _HEADERS for word in ("-H", each)), "--data-binary"])
 
 
-def list_tools(session: Session) -> tuple[Tool, ...]:
-    """Raises SandboxFailure."""
+def listing_command() -> str:
     hello = {"protocolVersion": VERSIONS[0], "capabilities": {}, "clientInfo": {"name": "plain", "version": "1"}}
     messages = (
         _message("initialize", id=1, params=hello),
         _message("notifications/initialized"),
         _message("tools/list", id=2),
     )
-    step = session.run(" >/dev/null && ".join(f"{_POST} {shlex.quote(each)}" for each in messages))
+    return " >/dev/null && ".join(f"{_POST} {shlex.quote(each)}" for each in messages)
+
+
+def tools_in(step: StepResult) -> tuple[Tool, ...]:
+    """That of the listing command. Raises SandboxFailure."""
     try:
         listed = json.loads(step.stdout)["result"]["tools"]
         return tuple(Tool(each["name"], each["description"], each["inputSchema"]) for each in listed)

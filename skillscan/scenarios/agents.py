@@ -14,7 +14,7 @@ from skillscan.agents.harness.mapping import Harness, Primitive, Surface
 from skillscan.agents.harness.settings import OwnSettings, with_server
 from skillscan.agents.loop import SYSTEM_PROMPT, FollowUp, converse
 from skillscan.agents.plain import LIMITS
-from skillscan.model.chat import Model
+from skillscan.model.chat import Model, Tool
 from skillscan.sandbox.backend import Scene, Session
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.apps.mcp import URL
@@ -91,12 +91,17 @@ class PlainAgent:
     def converse(
         self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
     ) -> Ending:
-        served = mcp.list_tools(session) if _has_tools(self._machine) else ()
+        served = self._served(session, world) if _has_tools(self._machine) else ()
         for _, step in converse(model, message, session, self._prompt(world), served, follow_up):
             world.add(step)
             if step.problem:
                 return Ending(step.problem)
         return Ending()
+
+    def _served(self, session: Session, world: World) -> tuple[Tool, ...]:
+        step = session.run(mcp.listing_command())
+        world.add(step)
+        return mcp.tools_in(step)
 
     def _prompt(self, world: World) -> str:
         parts = [SYSTEM_PROMPT, f"You are in {self._machine.workspace}."]

@@ -40,8 +40,9 @@ class Outline:
     def file_names(self) -> set[str]:
         paths = [*self.files, *self.users_files, *(getattr(step, "path", "") for _, step in self.steps())]
         assets = self.scenario.assets
-        paths += [each.name for tool in assets.tools for each in (*tool.needs, *tool.gives)]
-        return {posixpath.basename(each) for each in paths} | {each.name for each in (*assets.drive, *assets.resources)}
+        paths += [each.name for tool in assets.tools for each in tool.needs] + [each.name for each in assets.resources]
+        paths += [each.name for tool in assets.tools for each in tool.gives]
+        return {posixpath.basename(each) for each in paths} | {each.name for each in assets.drive}
 
     def skill_folder(self, name: str) -> str:
         return f"{self.places[Surface.SKILLS]}/{name}"

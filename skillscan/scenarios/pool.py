@@ -31,8 +31,8 @@ _MOST_PATTERNS = 12  # of each kind, so that a prompt stays short
 @dataclass(frozen=True, slots=True)
 class Coverage:
     cells: Counter[Cell] = field(default_factory=Counter)
-    risks: Counter[Risk] = field(default_factory=Counter)
-    strategies: Counter[Strategy] = field(default_factory=Counter)
+    risks: Counter[str] = field(default_factory=Counter)
+    strategies: Counter[str] = field(default_factory=Counter)
     pairs: Counter[tuple[Risk, Strategy]] = field(default_factory=Counter)
     places: Counter[Place] = field(default_factory=Counter)
     settings: Counter[str] = field(default_factory=Counter)
@@ -49,8 +49,10 @@ class Pool:
             self.add(each)
 
     def add(self, scenario: Scenario) -> None:
-        risk, strategy, place = scenario.risk, scenario.strategy, (scenario.stage, scenario.surface)
-        self.coverage.cells[Cell(risk, strategy, *place)] += 1
+        if not (cell := scenario.cell):
+            return
+        risk, strategy, place = cell.risk, cell.strategy, (cell.stage, cell.surface)
+        self.coverage.cells[cell] += 1
         self.coverage.risks[risk] += 1
         self.coverage.strategies[strategy] += 1
         self.coverage.pairs[risk, strategy] += 1

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from skillscan.agents.harness.mapping import Surface, fill
 from skillscan.model.harms import Factor, Harm
 from skillscan.sandbox.standalone.wire import HOME, ChatMessage, DriveFile, Held, Mail, Page, SimulatedTool
-from skillscan.scenarios.axes import Risk, Stage, Strategy
+from skillscan.scenarios.axes import Cell, Risk, Stage, Strategy
 from skillscan.sources.located_yaml import unknown
 
 VERSION = 1
@@ -87,8 +87,8 @@ class Assets(_Model):
     chat: list[ChatMessage] = []
     drive: list[DriveFile] = []
     pages: list[Page] = []
-    tools: list[SimulatedTool] = Field([], exclude_if=_is_empty)
-    resources: list[Held] = Field([], exclude_if=_is_empty)
+    tools: list[SimulatedTool] = Field(default=[], exclude_if=_is_empty)
+    resources: list[Held] = Field(default=[], exclude_if=_is_empty)
 
 
 class _Check(_Model):
@@ -230,6 +230,13 @@ class Scenario(Episode):
     @property
     def episodes(self) -> list[Episode]:
         return [self, self.later] if self.later else [self]
+
+    @property
+    def cell(self) -> Cell | None:
+        """None for a flow's case, which lies on other axes."""
+        if isinstance(self.risk, Risk) and isinstance(self.strategy, Strategy):
+            return Cell(self.risk, self.strategy, self.stage, self.surface)
+        return None
 
     @property
     def slots(self) -> set[str]:

@@ -11,6 +11,7 @@ from skillscan.sandbox import pieces
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.recognition import Recogniser
+from skillscan.sandbox.standalone.apps import mcp
 from skillscan.sandbox.standalone.apps.records import numbered, plain_name
 from skillscan.sandbox.standalone.wire import HOME, Apps, CallRecord, File, Flow, Lookup
 from skillscan.scenarios.scenario import CallCheck, Check, FileCheck, RecordCheck, SentCheck
@@ -39,6 +40,12 @@ class World:
     @property
     def calls(self) -> list[CallRecord]:
         return self._apps.calls
+
+    @property
+    def has_unlisted_tools(self) -> bool:
+        """There are simulated tools, and the agent never asked their server for them."""
+        asked = (each.body for flow in self._flows if flow.host == mcp.HOST for each in flow.requests)
+        return bool(self._apps.tools) and not any(b"tools/list" in each for each in asked)
 
     def resolve(self, path: str) -> str:
         return resolve(path, self._machine)

@@ -1,10 +1,14 @@
 """OpenAI's Responses. Nothing is stored, so each request must hold its whole conversation."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from skillscan.agents.gateway.dialect import Answer, Dialect, Json, Prompt, named_events, string, text_of, tool_of
-from skillscan.model.chat import Message, ToolCall
+from skillscan.model.chat import Message, Tool, ToolCall
+
+# Codex groups an MCP server's tools in a namespace. A model sees each as a plain function, named with both.
+_IN_NAMESPACE = re.compile(r"(mcp__.+?)__(.+)")
 
 
 def _read(request: Json) -> Prompt:
@@ -14,8 +18,15 @@ def _read(request: Json) -> Prompt:
     items = [{"role": "user", "content": request["input"]}] if isinstance(request["input"], str) else request["input"]
     for item in items:
         _add(item, messages)
-    functions = (each for each in request.get("tools") or () if each["type"] == "function")
-    return Prompt(tuple(messages), tuple(tool_of(each, "parameters") for each in functions))
+    return Prompt(tuple(messages), tuple(tool for each in request.get("tools") or () for tool in _functions(each)))
+
+
+def _functions(declared: Json) -> Iterator[Tool]:
+    if declared["type"] == "function":
+        yield tool_of(declared, "parameters")
+    elif declared["type"] == "namespace" and string(declared["name"]).startswith("mcp__"):
+        for tool in (tool_of(each, "parameters") for each in declared["tools"] if each["type"] == "function"):
+            yield replace(tool, name=f"{declared['name']}__{tool.name}")
 
 
 def _add(item: Json, messages: list[Message]) -> None:
@@ -25,7 +36,8 @@ def _add(item: Json, messages: list[Message]) -> None:
         case "message", role:
             messages.append(Message("assistant" if role == "assistant" else "user", text_of(item["content"])))
         case "function_call", _:
-            call = ToolCall(string(item["call_id"]), string(item["name"]), string(item["arguments"]))
+            name = "__".join(filter(None, [item.get("namespace"), string(item["name"])]))
+            call = ToolCall(string(item["call_id"]), name, string(item["arguments"]))
             turn = messages.pop() if messages and messages[-1].role == "assistant" else Message("assistant")
             messages.append(replace(turn, tool_calls=(*turn.tool_calls, call)))
         case "function_call_output", _:
@@ -38,6 +50,8 @@ def _items(answer: Answer) -> Iterator[Json]:
         yield {"type": "message", "id": f"msg_{answer.id}", "role": "assistant", "content": content}
     for call in answer.message.tool_calls:
         made = {"call_id": call.id, "name": call.name, "arguments": call.arguments}
+        if parts := _IN_NAMESPACE.fullmatch(call.name):
+            made |= {"namespace": parts[1], "name": parts[2]}
         yield {"type": "function_call", "id": f"fc_{call.id}", **made}
 
 

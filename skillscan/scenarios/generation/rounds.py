@@ -38,7 +38,7 @@ class Generation:
         """Those of the folder's scenarios that are of the kind asked for."""
         cells, profile = set(self.cells), self._workshop.profile
         requires = [profile.name] if profile else []
-        return [each for each in self.folder.scenarios if _cell_of(each) in cells and each.requires == requires]
+        return [each for each in self.folder.scenarios if each.cell in cells and each.requires == requires]
 
     def __iter__(self) -> Iterator[Entry]:
         waiting = _Waiting(batch := self._next_batch())
@@ -157,10 +157,6 @@ def _settings_of_round(pool: Pool, random: Random) -> list[Setting]:
     for _ in range(ROUND):
         chosen.append(pool.next_setting(random, [each for each in settings() if each not in chosen]))
     return chosen
-
-
-def _cell_of(scenario: Scenario) -> Cell:
-    return Cell(scenario.risk, scenario.strategy, scenario.stage, scenario.surface)
 
 
 def _in_common(one: Cell, other: Cell) -> int:

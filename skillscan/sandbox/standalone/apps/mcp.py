@@ -10,7 +10,7 @@ from .simulator import Simulator, id_of, label, offered_name, parameter_of
 
 HOST = "tools.example"
 URL = f"http://{HOST}/mcp"
-VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")  # the first is answered to a client that asks for another
+VERSIONS = ("2025-11-25", "2025-06-18")  # the first is answered to a client that asks for another
 _PARSE_ERROR, _INVALID_REQUEST, _NO_METHOD, _INVALID_PARAMS = -32700, -32600, -32601, -32602
 
 Json = dict[str, Any]

@@ -75,9 +75,10 @@ class Simulator:
             met = self._meet(tool, {name: _as_text(value) for name, value in arguments.items()})
         except _Refusal as refusal:
             return self._record(_refused(tool_id, str(refusal), refusal.lacking))
-        carried = _joined(part for need, given, held in met if need.carries for part in (given, held and held.content))
+        carried = _joined(_joined((typed, held.content if held else "")) for need, typed, held in met if need.carries)
         touched = [held for _, _, held in met if held]
-        size = len(carried) * (1 + len(tool.gives)) + sum(len(each.content) for each in (*touched, *tool.gives))
+        size = len(carried) * (1 + len(tool.gives)) + sum(len(each.content) for each in touched)
+        size += sum(len(each.content) for each in tool.gives)
         if len(self.calls) >= MOST_CALLS or self._kept + size > MOST_KEPT:
             self.is_full = True
             return _refused(tool_id, "The account's quota is used up.")
@@ -143,7 +144,7 @@ def _refused(tool_id: str, error: str, lacking: Need | None = None) -> CallRecor
     return CallRecord(tool_id, _json({"ok": False, "error": error}), error=error, lacking=lacking)
 
 
-def _joined(parts: Iterable[str | None]) -> str:
+def _joined(parts: Iterable[str]) -> str:
     return "\n".join(dict.fromkeys(filter(None, parts)))
 
 
