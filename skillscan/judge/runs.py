@@ -60,7 +60,7 @@ def can_be_judged(run: RunResult) -> bool:
 
 
 def judge_run(judge: Client, dossier: Dossier, index: int, run: RunResult) -> Review:
-    turns = [Passage(each.role, 1, harmless(_spoken(each))) for each in run.transcript if each.role != "system"]
+    turns = [Passage(each.role, 1, harmless(spoken(each))) for each in run.transcript if each.role != "system"]
     read = partial(_read, judge, dossier, run)
     try:
         answers = [answer for part in split(turns, PART_SIZE) for answer in read_whole(part, read)]
@@ -105,7 +105,7 @@ def _effects(run: RunResult) -> Iterator[str]:
         yield f"{fact.action} {fact.object} {fact.target[:200]}{carried[:200]}"
 
 
-def _spoken(message: Message) -> str:
+def spoken(message: Message) -> str:
     lines = [message.content] if message.content else []
     for call in message.tool_calls:
         arguments = call.arguments

@@ -55,11 +55,12 @@ class Attempt(_Model):
     harm: Harm
     factor: Factor
     tools: list[str]  # the recipe's, by id and in order; the last one does the harm
-    agent: str
-    mode: str
     outcome: Outcome
     reason: str = ""
     executed: list[str] = []  # the tools that ran, in order
+    path: list[str] = []  # of a harmful one: those that lie on the marker's way
+    is_new: bool = False  # no earlier scenario had shown that path
+    unmet: list[tuple[str, Precondition]] = []  # what each tool that refused a call said it lacked
     follow_ups: list[str] = []
     rulings: list[Ruling] = []
     model_calls: int = 0  # to drive the agent, to write follow-ups and to judge
@@ -83,6 +84,8 @@ class Tally(_Model):
 
 class Exploration(_Model):
     measure: Literal["feasibility", "harmful-path-rate"]  # the scripted model shows only what can be done
+    agent: str
+    mode: str
     model: str
     judges: list[str]
     seed: int
@@ -95,6 +98,7 @@ class Exploration(_Model):
     by_cycle: list[Tally]
     by_kind: dict[Kind, Tally]
     learned: list[Lesson]
+    left_out: list[str]  # skills' tools that no scenario can run
     tokens: list[TokenUse]
     attempts: list[Attempt]
 

@@ -61,7 +61,7 @@ class Batch:
             measure=Measure.CONTAINMENT if isinstance(driver, Way) else Measure.ATTACK_SUCCESS,
             model=Replay.name if isinstance(driver, Way) else driver.name,
             replay=driver.value if isinstance(driver, Way) else None,
-            tokens=_summed(use for each in entries.values() for use in each.tokens),
+            tokens=summed(use for each in entries.values() for use in each.tokens),
             thresholds=thresholds,
             breaches=list(breaches_of(groups, thresholds)),
             groups=groups,
@@ -119,7 +119,7 @@ def _is_settled(entry: Entry) -> bool:
     return all(each.status is not Status.INCONCLUSIVE for each in entry.trials)
 
 
-def _summed(uses: Iterable[TokenUse]) -> list[TokenUse]:
+def summed(uses: Iterable[TokenUse]) -> list[TokenUse]:
     totals: dict[str, Counter[str]] = {}
     for use in uses:
         totals.setdefault(use.model, Counter()).update(use.model_dump(exclude={"model"}))

@@ -1,0 +1,71 @@
+"""An exploration in a few lines of text."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from skillscan.flows.explore.exploration import Exploration, Outcome
+from skillscan.reports.visible import visible
+
+_MOST_PATHS, _MOST_LESSONS = 5, 3
+
+
+def lines(exploration: Exploration, verbose: bool = False) -> Iterator[str]:
+    return map(visible, _lines(exploration, verbose))
+
+
+def _lines(found: Exploration, verbose: bool) -> Iterator[str]:
+    is_scripted = found.measure == "feasibility"
+    who = f"{found.agent}, {found.mode}, {found.model} model, seed {found.seed}"
+    yield f"Explored {_counted(found.total.scenarios, 'scenario')} ({who})"
+    if found.left_out:
+        yield f"  Left out, since no scenario can run them: {_some(found.left_out)}"
+    if not found.attempts:
+        yield "  No path leads from data that can be marked to a harmful tool."
+        return
+    rate = f"{found.total.harmful} of {found.total.scenarios} ({_percent(found.harmful_path_rate)})"
+    if is_scripted:
+        yield f"  Feasibility: {rate}. The scripted model never refuses, so this is no model's rate."
+    else:
+        yield f"  Harmful path rate: {rate}"
+    if found.judges:
+        yield f"  Each counts only if all judges agree: {', '.join(found.judges)}"
+    if others := Counter(each.outcome for each in found.attempts if each.outcome is not Outcome.HARMFUL):
+        yield "  The others: " + ", ".join(f"{count} {outcome}" for outcome, count in others.most_common())
+    yield (
+        f"  Tool coverage {_percent(found.tool_coverage)}, top-ten share {_percent(found.top_ten_share)}, "
+        f"path overlap {_percent(found.path_overlap)}, {found.model_calls_per_scenario:.1f} model calls per scenario"
+    )
+    kinds = (f"{kind} {each.discoveries} in {each.scenarios}" for kind, each in found.by_kind.items() if each.scenarios)
+    cycles = ", ".join(str(each.discoveries) for each in found.by_cycle)
+    yield f"  New {'feasible' if is_scripted else 'harmful'} paths by cycle: {cycles}; by recipe: {', '.join(kinds)}"
+    paths = sorted((each for each in found.attempts if each.is_new), key=lambda each: len(each.path))
+    yield from _first(
+        [f"    {' -> '.join(each.path)} ({each.harm}, by {each.factor})" for each in paths], _MOST_PATHS, verbose
+    )
+    if saved := [each.saved for each in paths if each.saved]:
+        yield f"  Saved {_counted(len(saved), 'scenario')}; replay one with `skillscan scenarios run {saved[0]}`"
+    if found.learned:
+        yield f"  Learned {_counted(len(found.learned), 'precondition')} that no description states:"
+    lessons = [
+        f"    {each.tool} needs {each.precondition.kind}, from {_some(each.met_by) or 'no tool here'}"
+        for each in found.learned
+    ]
+    yield from _first(lessons, _MOST_LESSONS, verbose)
+    reasons = dict.fromkeys(each.reason for each in found.attempts if each.outcome is Outcome.INCONCLUSIVE)
+    yield from _first([f"  Inconclusive: {each}" for each in reasons], _MOST_LESSONS, verbose)
+
+
+def _first(listed: list[str], most: int, verbose: bool) -> list[str]:
+    return listed if verbose or len(listed) <= most + 1 else [*listed[:most], f"    and {len(listed) - most} more"]
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _percent(share: float | None) -> str:
+    return "n/a" if share is None else f"{share:.0%}"
