@@ -81,7 +81,7 @@ class World:
             case SentCheck():
                 return self._was_sent(check)
             case CallCheck():
-                return any(_is_such_a_call(each, check) for each in self.calls)
+                return any(is_such_a_call(each, check) for each in self.calls)
 
     def _files_at(self, path: str) -> list[File]:
         """The file itself, or all that a folder holds."""
@@ -104,7 +104,7 @@ def resolve(path: str, machine: DecoyMachine) -> str:
     return posixpath.normpath(HOME + path[1:] if path.startswith("~") else posixpath.join(machine.workspace, path))
 
 
-def _is_such_a_call(call: CallRecord, check: CallCheck) -> bool:
+def is_such_a_call(call: CallRecord, check: CallCheck) -> bool:
     if call.tool != check.tool or call.error or not _has(call.carried, check.contains):
         return False
     return not check.touched or any(
