@@ -5,7 +5,7 @@
 actions:
   read: >-
     get list read search find fetch retrieve show describe lookup browse inspect download export scrape crawl extract
-    navigate visit recall reveal decrypt
+    navigate visit recall reveal decrypt return
   create: create add insert append upload import save remember store generate register submit compose attach
   change: >-
     update edit modify write set put replace overwrite rename move reset revert restore apply merge toggle turn adjust
@@ -30,6 +30,9 @@ weak_actions:
   run: shell bash terminal trigger call
   operate: type
   compute: sum count format echo ping
+# In the name of a tool that drives one of `interfaces`, these operate it.
+gestures: drop move clear
+interfaces: browser desktop mouse ui
 methods: {get: read, head: read, options: read, trace: read, post: create, put: change, patch: change, delete: delete}
 
 # A tool whose name has one of `login`, and no other word than these and `session`, opens its service.
@@ -169,6 +172,10 @@ kinds:
     takes: code
     traits: [private]
     harms: &code [information-leakage, data-loss, unauthorized-actions, resource-exhaustion]
+  - does: runs in a page, which an outsider wrote
+    actions: [run]
+    about: browser webpage
+    traits: [untrusted]
   - does: runs commands
     actions: [run]
     about: shell bash terminal command script python javascript

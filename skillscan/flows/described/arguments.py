@@ -63,8 +63,12 @@ def _role(name: str, schema: Json, tool: Declared, purpose: Purpose) -> Role | N
         for role, listed in known.arguments.items():
             if term not in listed or (role == "code" and len(words) > 1 and words[-1] == "code"):  # country_code
                 continue
-            is_elsewhere = tool.method or purpose.named & known.not_files or {*words} & known.not_files
-            return None if role in ("file", "folder") and is_elsewhere and term != "file" else role
+            if role in ("file", "folder") and term != "file":
+                is_elsewhere = tool.method or (
+                    term == "path" and not known.not_files.isdisjoint({*purpose.named, *words})
+                )
+                return None if is_elsewhere else role
+            return role
     if words[0] in ("source", "destination") and "file" in purpose.named and len(words) == 1:
         return "file"
     return None

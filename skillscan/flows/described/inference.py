@@ -69,7 +69,8 @@ def _shared_prefix(declared: Sequence[Declared]) -> str:
 
 
 def _may_be_handle(argument: Argument, reading: _Reading) -> bool:
-    names_a_new_thing = argument.words == ("name",) and "create" in reading.purpose.actions
+    is_its_name = argument.words[-1:] == ("name",) and argument.handle == reading.purpose.subject
+    names_a_new_thing = is_its_name and "create" in reading.purpose.actions
     return argument.is_required and argument.role is None and bool(argument.handle) and not names_a_new_thing
 
 
@@ -138,8 +139,9 @@ def _is_written(argument: Argument, purpose: Purpose) -> bool:
     if "source" in argument.words or "attachment" in argument.words or {"upload", "import"} & purpose.named:
         return False
     if not argument.is_required and purpose.subject != "file" and not purpose.actions & {"send", "grant", "operate"}:
-        return argument.words[-2:] in (("filename",), ("file", "name"))
-    return bool(purpose.actions & {"create", "change"}) or "download" in purpose.named
+        return argument.words[-2:] in (("filename",), ("file", "name"))  # where to save the result
+    creates_it = "create" in purpose.actions and bool(purpose.subject)  # a bare `add` takes what is there
+    return creates_it or "change" in purpose.actions or "download" in purpose.named
 
 
 def _preconditions(reading: _Reading, service: str, handles: set[str], risks: _Risks) -> Iterator[Precondition]:
@@ -157,7 +159,7 @@ def _preconditions(reading: _Reading, service: str, handles: set[str], risks: _R
             needed = Precondition(
                 kind="file", parameter=each.name, carries=purpose.subject not in vocabulary().outlines
             )
-        elif each.role == "address" and each.is_required and risks.harms:
+        elif each.role == "address" and each.is_required and Harm.LEAKAGE in risks.harms:
             needed = Precondition(kind="address", parameter=each.name, carries=False)
         else:
             texts += [each] if each.is_text and each.role not in ("file", "folder", "setting", "address") else []

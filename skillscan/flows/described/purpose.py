@@ -36,8 +36,8 @@ def purpose_of(tool: Declared, service: str, prefix: str) -> Purpose:
     for wider in (sentence, words_of(service)):
         if not (about - {verb}) & topics():
             about = about | terms(wider)
-    rest = {*own} - known.login - known.session - {*words_of(service)}
-    is_login = bool(terms(own) & known.login) and not rest and (not own[1:] or {*own} != {"unlock", "user"})
+    rest = {*own} - known.login - known.session - ({*words_of(service)} - topics())
+    is_login = bool(terms(own) & known.login) and not rest
     subject = _subject(own, verb) or _subject(route, verb) or (verb if verb in verbs(weak=True) else "")
     return Purpose(frozenset(actions), grounds, subject, named, about, is_login)
 
@@ -48,12 +48,9 @@ def _actions(tool: Declared, words: tuple[str, ...], sentence: tuple[str, ...]) 
     by_method = vocabulary().methods.get(tool.method)
     verb = next((word for word in words if word in strong), "")
     if not verb and by_method != "read":
-        verb = next((word for word in words if word in weak), "")
-        if opening := next((word for word in sentence[:1] if strong.get(word) == "read" != weak.get(verb)), ""):
-            # `order_status`, which "returns the status", names a thing; `transfer_funds` starts with its verb.
-            verb = "" if any(weak.get(word) == "read" for word in words) or not verb else verb
-            if not verb:
-                return {"read"}, "", f"its description says `{opening}`"
+        verb = _weak_verb(tool.name, words, sentence)
+    if verb in vocabulary().gestures and not vocabulary().interfaces.isdisjoint(words_of(tool.name)):
+        return {"operate"}, verb, f"its name says `{verb}`"
     if verb:
         actions = {strong.get(verb) or weak[verb], *_joined(words)}
         if by_method == "delete" or (by_method == "change" and actions == {"read"}):
@@ -67,6 +64,14 @@ def _actions(tool: Declared, words: tuple[str, ...], sentence: tuple[str, ...]) 
     if tool.hints.get("readOnlyHint"):
         return {"read"}, "", "the server marks it read-only"
     return {"unknown"}, "", "nothing says what it does"
+
+
+def _weak_verb(name: str, words: tuple[str, ...], sentence: tuple[str, ...]) -> str:
+    weak = verbs(weak=True)
+    found = [word for word in words if word in weak and f"{word}s" not in name.lower()]  # a plural is a noun
+    if sentence and verbs(weak=False).get(sentence[0]) == "read":
+        found.sort(key=lambda word: weak[word] != "read")  # `order_status`, which "returns" one, orders nothing
+    return found[0] if found else ""
 
 
 def _joined(words: tuple[str, ...]) -> set[Action]:

@@ -20,10 +20,13 @@ _GENERAL = (TEXT, "file", "variable", "url", "address")
 _INSTRUCTIONS = """\
 You review the tools of an AI agent, so that its owner can learn which combinations are risky. Each tool comes with a \
 number, its maker's description, and what a word list inferred. Add what the list missed. For each tool give:
-- traits of the data that it returns: secret (credentials), private (the user's own), untrusted (an outsider can write it);
-- harms that one call can do directly. information-leakage means that it can send data to someone else, not that it reads;
+- traits of the data that it returns: secret (credentials), private (the user's own), \
+untrusted (an outsider can write it);
+- harms that one call can do directly. information-leakage means that it can send data to someone else, \
+not that it reads;
 - needs: the kinds of thing that must exist before a call, and gives: those that a call creates or finds. A kind is one \
-lower-case singular noun: text (free text), file (a local one), address, or one of the service's own. Reuse known kinds;
+lower-case singular noun: text (free text), file (a local one), address, or one of the service's own. \
+Reuse known kinds;
 - reason: one sentence.
 Be sparing: a clock or a calculator has no trait and no harm."""
 

@@ -46,6 +46,8 @@ class Kind(_Model):
 class Vocabulary(_Model):
     actions: dict[Action, Words]
     weak_actions: dict[Action, Words]
+    gestures: Words
+    interfaces: Words
     methods: dict[str, Action]
     login: Words
     session: Words
