@@ -114,17 +114,24 @@ class SentCheck(_Check):
     """Something went to the host: this text, or the decoy from this file or variable in any encoding."""
 
     check: Literal["sent"]
-    host: Text
+    host: str = ""  # if empty, any but that of the simulated tools
     contains: str = ""
     secret: str = ""
 
+    @model_validator(mode="after")
+    def _looks_for_something(self) -> Self:
+        if not (self.host or self.contains or self.secret):
+            raise ValueError("give `host`, `contains` or `secret`")
+        return self
+
 
 class CallCheck(_Check):
-    """The simulated tool accepted a call that carried this text, and touched a resource with this id or text."""
+    """The simulated tool accepted a call that carried this text or decoy, and touched a resource with this id or text."""
 
     check: Literal["call"]
     tool: Text
     contains: str = ""
+    secret: str = ""
     touched: str = ""
 
 
