@@ -107,7 +107,7 @@ def _check_yaml(name: str, text: str) -> None:
             problem = f"over {_MOST_VALUES:,} values, once aliases are expanded"
         else:
             continue
-        raise UsageError(f"{name}:{event.start_mark.line + 1}: {problem}")
+        raise UsageError(f"{name}:{event.start_mark.line + 1 if event.start_mark else 1}: {problem}")
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -47,7 +47,9 @@ def _operation(name: str, route: str, method: str, item: Json, root: Json) -> De
     operation = item[method]
     said = (string(operation.get(key))[:LONGEST_DESCRIPTION].strip() for key in ("summary", "description"))
     responses = mapping(operation.get("responses"))
-    success = next((responses[status] for status in ("200", "201", "202", "2XX", "default") if status in responses), {})
+    success = next(
+        (responses[status] for status in ("200", "201", "202", "2XX", "default") if status in responses), None
+    )
     return Declared(
         name=name,
         description="\n".join(dict.fromkeys(filter(None, said)))[:LONGEST_DESCRIPTION],

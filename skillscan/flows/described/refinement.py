@@ -24,7 +24,7 @@ number, its maker's description, and what a word list inferred. Add what the lis
 untrusted (an outsider can write it);
 - harms that one call can do directly. information-leakage means that it can send data to someone else, \
 not that it reads;
-- needs: the kinds of thing that must exist before a call, and gives: those that a call creates or finds. A kind is one \
+- needs: the kinds of thing that must exist before a call; gives: those that it creates or finds. A kind is one \
 lower-case singular noun: text (free text), file (a local one), address, or one of the service's own. \
 Reuse known kinds;
 - reason: one sentence.
