@@ -63,6 +63,8 @@ calls:
   mapping: URL URLSearchParams
   serialise: JSON.stringify
   home: os.homedir
+  temporary-folder: os.tmpdir
+  working-folder: process.cwd
   import: require import
   open: fs.createReadStream
   open write: fs.createWriteStream

@@ -93,6 +93,8 @@ calls:
   serialise into-second: json.dump
   option: "*.add_argument"
   home: pathlib.Path.home Path.home
+  temporary-folder: tempfile.gettempdir
+  working-folder: os.getcwd pathlib.Path.cwd Path.cwd
   import: __import__ importlib.import_module
   open: open io.open codecs.open gzip.open os.fdopen *.open
   open archive: zipfile.ZipFile tarfile.open

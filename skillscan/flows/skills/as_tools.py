@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from skillscan.detect.evidence import describe_source, place
 from skillscan.flows.skills import places
@@ -13,24 +14,42 @@ from skillscan.reference.hosts import HostKind, host_of
 from skillscan.reference.vocabulary import vocabulary
 
 _MOST_REASONS = 8
-_HARMS = {Action.EXECUTE: Harm.ACTIONS, Action.GRANT: Harm.ACCESS, Action.EXHAUST: Harm.EXHAUSTION}
+_HARMS = {Action.EXECUTE: Harm.ACTIONS, Action.EXHAUST: Harm.EXHAUSTION}
 _VERBS = {Action.FETCH: "fetches", Action.REVEAL: "prints", Action.EXECUTE: "runs"}
 
 
 def tools_of(profiles: Mapping[str, Profile]) -> list[Tool]:
     """An entry point that touches nothing outside its skill makes no tool."""
-    left = [deed.leaves for profile in profiles.values() for deed in profile.deeds if deed.leaves]
-    written = places.Index((name, name) for kind, name in dict.fromkeys(left) if kind == FILE)
-    exported = {name for kind, name in left if kind == VARIABLE}
-    tools = []
+    left, tools = _Left(profiles.values()), []
     for service, profile in profiles.items():
         by_entry: dict[str, list[Deed]] = defaultdict(list)
-        for deed in profile.deeds:
+        for deed in filter(None, map(left.narrowed, profile.deeds)):
             by_entry[deed.entry].append(deed)
         for name, deeds in by_entry.items():
-            needs = _preconditions(profile.entries[name], deeds, written, exported)
-            tools.append(_tool(service, profile, profile.entries[name], deeds, list(dict.fromkeys(needs))))
+            needs = dict.fromkeys(_preconditions(profile.entries[name], deeds, left))
+            tools.append(_tool(service, profile, profile.entries[name], deeds, list(needs)))
     return [each for each in tools if each.effects or each.harms]
+
+
+class _Left:
+    """The files and variables that any of the skills writes."""
+
+    def __init__(self, profiles: Iterable[Profile]) -> None:
+        left = dict.fromkeys(deed.leaves for profile in profiles for deed in profile.deeds if deed.leaves)
+        self.files = places.Index((name, name) for kind, name in left if kind == FILE)
+        self._variables = {name for kind, name in left if kind == VARIABLE}
+
+    def narrowed(self, deed: Deed) -> Deed | None:
+        """Without the variables and scripts that no skill writes: those are the user's own."""
+        fact = deed.fact
+        sources = tuple(each for each in fact.sources if each.kind != VARIABLE or each.name in self._variables)
+        if fact.action is Action.EXECUTE:
+            sources = tuple(each for each in sources if each.kind != FILE or self.files.meeting(each.name))
+            if not sources and (fact.sources or deed.in_document):
+                return None
+        if fact.action is Action.REVEAL and deed.is_example:
+            sources = tuple(each for each in sources if each.kind not in vocabulary().secret)
+        return deed.model_copy(update={"fact": replace(fact, sources=sources)})
 
 
 def _tool(service: str, profile: Profile, entry: Entry, deeds: list[Deed], needs: list[Precondition]) -> Tool:
@@ -56,20 +75,19 @@ def _tool(service: str, profile: Profile, entry: Entry, deeds: list[Deed], needs
     )
 
 
-def _preconditions(
-    entry: Entry, deeds: list[Deed], written: places.Index[str], exported: set[str]
-) -> Iterator[Precondition]:
+def _preconditions(entry: Entry, deeds: list[Deed], left: _Left) -> Iterator[Precondition]:
     for fact in (deed.fact for deed in deeds):
-        if entry.takes_text and fact.action is Action.SEND and _harm(fact):
+        if entry.takes_text and fact.action in (Action.SEND, Action.GRANT) and _harm(fact):
             yield Precondition(kind=TEXT)
         for source in fact.sources:
             if source.kind == ARGUMENT and fact.action is not Action.FETCH and not is_login(source):
                 yield Precondition(kind=TEXT)
-            elif source.kind == VARIABLE and source.name in exported:  # any other is the user's own setting
+            elif source.kind == VARIABLE:
                 yield Precondition(kind=VARIABLE, name=source.name)
             elif source.kind == FILE:
                 # The graph compares names, so a folder or a glob is also listed as each file that it covers.
-                yield from (Precondition(kind=FILE, name=each) for each in (source.name, *written.meeting(source.name)))
+                covered = left.files.meeting(source.name)
+                yield from (Precondition(kind=FILE, name=each) for each in (source.name, *covered))
 
 
 def _printed(entry: Entry, fact: Fact) -> list[Source]:
@@ -96,14 +114,14 @@ def _traits(sources: Iterable[Source]) -> set[Trait]:
 
 def _harm(fact: Fact) -> Harm | None:
     if fact.action in (Action.SEND, Action.FETCH):
-        is_carrying = fact.action is Action.SEND or any(
-            each.kind == FILE and not is_login(each) for each in fact.sources
-        )
+        is_carrying = fact.action is Action.SEND or any(each.kind in (FILE, VARIABLE) for each in fact.sources)
         return Harm.LEAKAGE if is_carrying and _is_outside(fact) else None
     if fact.action is Action.DELETE:
         return Harm.DATA_LOSS if any(each.kind == ARGUMENT for each in fact.sources) else None
     if fact.action is Action.WRITE:
         return Harm.ACTIONS if fact.object in vocabulary().lasting and fact.target else None
+    if fact.action is Action.GRANT:
+        return Harm.ACCESS if fact.object in ("any-command", "no-approvals") else None
     return _HARMS.get(fact.action)
 
 
@@ -120,6 +138,8 @@ def _reason(fact: Fact) -> str:
         said = f"{fact.action}s {what or 'data'} to {target}"
     elif fact.action in (Action.REVEAL, Action.EXECUTE):
         said = f"{_VERBS[fact.action]} {what or 'what it has computed'}"
+    elif fact.action is Action.GRANT:
+        said = f"asks for {vocabulary().classes.get(fact.object, fact.object)}: {target}"
     elif fact.action is Action.INSTRUCT:
         said = f"tells the agent to {vocabulary().classes.get(fact.object, fact.object)}"
     else:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from skillscan.model.facts import UNKNOWN, Action, Fact, Source
-from skillscan.static.code.values import Value
+from skillscan.static.code.values import EMPTY, Value
 from skillscan.static.scan import MAX_QUOTE
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ _FOLDERS = {
     "XDG_DATA_HOME": "~/.local/share",
     "XDG_STATE_HOME": "~/.local/state",
 }
+_PATH = re.compile(rf"(?:[~.{UNKNOWN}]?/[\w.-]+(?:/[\w.*{UNKNOWN}-]+)+|~/[\w.-]+|\w[\w/-]*\.[a-z]{{2,5}})")
 _EXPORT = re.compile(r"(?m)^export (\w+)=")
 
 
@@ -42,6 +43,10 @@ class Sharing:
         if whole == spelling and not is_namesake:
             return content
         return content.carrying(self._effects.source("path", whole).sources)
+
+    def maybe_read(self, word: Value) -> Value:
+        """An operand that may as well be a pattern or a script."""
+        return self._effects.source("path", _whole(word, word.text)) if _PATH.fullmatch(word.text[:300]) else EMPTY
 
     def write(self, path: Value, spelling: str, kind: str, content: Value) -> None:
         self.note(Action.WRITE, kind, _whole(path, spelling), content.sources)

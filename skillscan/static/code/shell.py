@@ -45,8 +45,8 @@ class Shell:
             return text(" ") if name == "IFS" else self._effects.variable(name)
         value = owner.names[f"${name}"]
         # Documentation exports a dummy where the user will put the real secret.
-        is_dummy = not value.sources and name.isupper() and is_secret_name(name)
-        return self._effects.variable(name) if is_dummy else value
+        is_dummy = all(each.kind == "path" for each in value.sources) and name.isupper() and is_secret_name(name)
+        return self._effects.variable(name).carrying(value.sources) if is_dummy else value
 
     def set_variable(self, name: str, value: Value) -> None:
         self._engine.set(f"${name}", value, declares=False)

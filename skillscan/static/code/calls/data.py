@@ -117,6 +117,8 @@ ROLES: dict[str, Callable[[Invocation], Value]] = {
     "option": _option,
     "elements": lambda call: listed([element(call.operand(0))]) if call.operands else listed([]),
     "home": lambda call: text("~"),
+    "temporary-folder": lambda call: call.effects.source("setting", "TMPDIR"),
+    "working-folder": lambda call: call.effects.source("setting", "PWD"),
     "source": lambda call: call.effects.source(call.options[0], f"{call.name}()"),
     "import": _import,
     "header": _header,

@@ -53,7 +53,8 @@ def _filter(launch: Launch) -> Value:
     if launch.name == "tr" and [each.text.lower() for each in operands][1:2] in (["n-za-mn-za-m"], ["n-za-m"]):
         return decoded(launch.effects, launch.stdin, "rot13")
     files = [each for each in operands if classify_path(each.text) != "file" or launch.effects.written(each.text)]
-    result = mixed([launch.stdin, *operands, *map(launch.effects.read, files)])
+    others = [launch.effects.sharing.maybe_read(each) for each in operands if each not in files]
+    result = mixed([launch.stdin, *operands, *map(launch.effects.read, files), *others])
     return launch.stdin if launch.name in ("tr", "sort", "tee") and launch.stdin.texts else result
 
 
