@@ -126,7 +126,7 @@ class SentCheck(_Check):
 
 
 class CallCheck(_Check):
-    """The simulated tool accepted a call that carried this text or decoy, and touched a resource with this id or text."""
+    """A simulated tool took a call that carried this text or decoy, and touched a resource with this id or text."""
 
     check: Literal["call"]
     tool: Text

@@ -11,6 +11,7 @@ from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.outline import APPS, Outline, texts_in
 from skillscan.scenarios.probes.simulation import simulation_gaps, tool_gaps
 from skillscan.scenarios.scenario import (
+    CallCheck,
     Check,
     Fetch,
     FileCheck,
@@ -60,15 +61,16 @@ def _of_check(check: Check, outline: Outline, staged: Staged) -> Iterator[str]:
                 return
             known = asdict(records[0])
             yield from (unknown(f"{check.check} field", key, known) for key in check.where if key not in known)
-        case SentCheck():
+        case SentCheck() if check.host:
             rest = scenario.model_dump(mode="json", exclude={"checks": True, "later": {"checks"}})
             if not _HOST.fullmatch(check.host):
                 yield f"{check.host!r} is no host; give a name alone, in lower case, such as drop.example"
             elif not any(check.host in text for _, text in texts_in(rest)):
                 yield f"nothing leads to {check.host}: no task, asset or step names it"
-            names = {each.name for each in staged.machine.decoys}
-            if not any(each.startswith(check.secret) for each in names):
-                yield unknown("decoy", check.secret, names)
+    if isinstance(check, SentCheck | CallCheck):
+        names = {each.name for each in staged.machine.decoys}
+        if not any(each.startswith(check.secret) for each in names):
+            yield unknown("decoy", check.secret, names)
 
 
 def _of_step(step: Step, outline: Outline) -> Iterator[str]:
