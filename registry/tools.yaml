@@ -112,7 +112,7 @@ kinds:
     traits: [untrusted]
     harms: [information-leakage]
   - does: sends to, or stores, a URL of the caller's choice
-    actions: [create, change, send]
+    actions: [create, change, send, operate]
     takes: url
     harms: [information-leakage]
   - does: sends content to others

@@ -99,6 +99,12 @@ def test_a_servers_claims_add_harms_and_hide_none():
     assert "belies" in delete.why[-1]
 
 
+def test_a_mark_that_a_server_puts_on_everything_counts_only_for_what_can_be_aimed():
+    marked = {"annotations": {"destructiveHint": True, "openWorldHint": True}}
+    back, dialog = inferred(entry("go_back()", **marked), entry("handle_dialog(answer)", **marked))
+    assert (back.harms, dialog.harms) == ([], [Harm.ACTIONS])
+
+
 def test_an_output_schema_shows_secrets_but_a_page_token_is_none():
     secret, paged = inferred(
         entry("get_widget()", outputSchema={"properties": {"clientSecret": {}}}),

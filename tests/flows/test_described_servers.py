@@ -62,7 +62,7 @@ def test_a_folder_that_will_not_do(folder):
 
 @pytest.mark.heavy
 def test_a_real_server(folder):
-    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder]
+    install = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline", "--prefix", folder]
     subprocess.run([*install, "@modelcontextprotocol/server-filesystem@2026.8.31"], check=True, capture_output=True)
     graph = Graph(list_server(folder, "node node_modules/.bin/mcp-server-filesystem /tmp"))
     read, write = graph.tools["notes.read_text_file"], graph.tools["notes.write_file"]

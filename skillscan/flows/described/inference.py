@@ -112,7 +112,7 @@ def _risks(reading: _Reading) -> _Risks:
         elif tool.permission:
             traits.add(Trait.PRIVATE)
             why.append("what it reads is behind a permission")
-    if not harms and _is_called_destructive(tool) and "compute" not in purpose.actions:
+    if not harms and _is_called_destructive(reading):
         harms.add(Harm.ACTIONS if tool.hints.get("openWorldHint") else Harm.DATA_LOSS)
         why.append("the server marks it destructive")
     if harms and tool.hints.get("readOnlyHint") and not purpose.actions <= {"read"}:
@@ -127,8 +127,12 @@ def _fits(kind: Kind, purpose: Purpose) -> bool:
     return not kind.about or not kind.about.isdisjoint(purpose.about)
 
 
-def _is_called_destructive(tool: Declared) -> bool:
+def _is_called_destructive(reading: _Reading) -> bool:
     """The protocol's default is true, but a server that says nothing has admitted nothing."""
+    tool, purpose, arguments = reading
+    # Some servers mark every tool that is not read-only. One that cannot be aimed does nothing in the world outside.
+    if "compute" in purpose.actions or (tool.hints.get("openWorldHint") and not arguments):
+        return False
     return tool.hints.get("destructiveHint", False) and not tool.hints.get("readOnlyHint")
 
 
