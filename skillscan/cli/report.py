@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from skillscan.cli.options import output_option
+from skillscan.flows import reports as flows_formats
 from skillscan.model.errors import UsageError
 from skillscan.reports import formats as audit_formats
 from skillscan.scenarios import reports as scenario_formats
@@ -36,8 +37,18 @@ def _scenarios(form: str, document: Document, style: Style) -> Iterator[str]:
     return scenario_formats.render(form, document.parsed_as(ScenarioReport), style)
 
 
+def _flows(form: str, document: Document, style: Style) -> Iterator[str]:
+    from skillscan.flows.result import FlowsReport
+
+    return flows_formats.render(form, document.parsed_as(FlowsReport), style)
+
+
 # By the `kind` in the file.
-_KINDS = {"audit": _Kind(audit_formats.FORMATS, _audit), "scenarios": _Kind(scenario_formats.FORMATS, _scenarios)}
+_KINDS = {
+    "audit": _Kind(audit_formats.FORMATS, _audit),
+    "scenarios": _Kind(scenario_formats.FORMATS, _scenarios),
+    "flows": _Kind(flows_formats.FORMATS, _flows),
+}
 _FORMATS = list(dict.fromkeys(form for kind in _KINDS.values() for form in kind.formats))
 
 
@@ -47,7 +58,7 @@ _FORMATS = list(dict.fromkeys(form for kind in _KINDS.values() for form in kind.
 @output_option
 @click.option("-v", "--verbose", is_flag=True, help="Show notes, evidence and coverage in full.")
 def report(file: Path, form: str, output: Path | None, verbose: bool) -> None:
-    """Give what `audit` or `scenarios run` saved as JSON in any of that command's formats, without running again.
+    """Give what `audit`, `scenarios run` or `flows` saved as JSON in any of its formats, without running again.
 
     FILE may be - for standard input. The exit status is 0 once the report is written, whatever its verdicts.
     """

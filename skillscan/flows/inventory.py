@@ -1,0 +1,128 @@
+"""Gathers the tools of all that the caller names: skills, descriptions, servers and the example."""
+
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+
+from skillscan.agents.client.endpoint import find_endpoint
+from skillscan.flows import described
+from skillscan.flows.ecosystem import example_tools
+from skillscan.flows.skills import Reading, read_skills
+from skillscan.flows.tools import Effect, Precondition, Tool
+from skillscan.model.options import Options
+from skillscan.sources.candidate import Candidate
+from skillscan.sources.discover import found_in_each
+from skillscan.sources.targets import is_url
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    targets: Sequence[str] = ()
+    adding: Sequence[str] = ()
+    servers: Sequence[tuple[Path, str]] = ()
+    example: bool = False
+
+
+@dataclass
+class Inventory:
+    reading: Reading | None = None
+    tools: dict[str, Tool] = field(default_factory=dict)
+    adding: set[str] = field(default_factory=set)  # services
+    gaps: list[str] = field(default_factory=list)  # besides the reading's
+
+
+def gather(request: Request, options: Options) -> Inventory:
+    """Raises UsageError."""
+    options.check()
+    inferred, corrected = _read_files(
+        [*request.targets, *request.adding]
+    )  # first, since a mistake there is quick to tell
+    inventory = _read_skills(request, replace(options, model=None, base_url=None, judges=()))
+    taken = set(inventory.reading.profiles if inventory.reading else ())
+    added = {Path(each).resolve() for each in request.adding}
+
+    listed = [(folder, described.list_server(folder, command, options.sandbox)) for folder, command in request.servers]
+    to_refine: list[Tool] = []
+    for path, tools in [*inferred, *listed]:
+        apart = _kept_apart(tools, taken)
+        to_refine += apart
+        inventory.adding.update(each.service for each in apart if path.resolve() in added)
+    example = _kept_apart(example_tools(), taken) if request.example else []
+
+    # A tools file shares its services with what it corrects, so it is kept apart only from other such files.
+    corrections: dict[str, Tool] = {}
+    taken = set()
+    for path, tools in corrected:
+        apart = _kept_apart(tools, taken)
+        corrections |= {each.id: each for each in apart}
+        inventory.adding.update(each.service for each in apart if path.resolve() in added)
+
+    to_refine = [each for each in to_refine if each.id not in corrections]
+    refined = _refined(to_refine, options, inventory.gaps)
+    inventory.tools |= {each.id: each for each in (*refined, *example)} | corrections
+    if request.adding and not inventory.adding:  # or the report would be of everything
+        inventory.gaps.append("nothing of what --adding names could be read, so all paths are shown")
+    return inventory
+
+
+def _read_files(targets: Iterable[str]) -> tuple[list[tuple[Path, list[Tool]]], list[tuple[Path, list[Tool]]]]:
+    """The descriptions, and the tools files."""
+    paths = {Path(each).resolve(): Path(each) for each in targets if described.is_description(each)}
+    read = [(path, described.read_tools(path), described.is_tools_file(path)) for path in paths.values()]
+    return (
+        [(path, tools) for path, tools, is_ours in read if not is_ours],
+        [(path, tools) for path, tools, is_ours in read if is_ours],
+    )
+
+
+def _read_skills(request: Request, options: Options) -> Inventory:
+    targets = [each for each in (*request.targets, *request.adding) if not described.is_description(each)]
+    if not targets and not options.installed:
+        return Inventory()
+    reading = read_skills(targets, options)
+    adding = [each for each in request.adding if each in targets]
+    urls = tuple(each.partition("#")[0].rstrip("/") for each in adding if is_url(each))
+    local = found_in_each([each for each in adding if not is_url(each)])
+    places = {_place(candidate) for found in local.values() for candidate in found}
+    added = {
+        service
+        for service, candidate in reading.candidates.items()
+        if _place(candidate) in places or candidate.path.startswith(urls)
+    }
+    return Inventory(reading, {each.id: each for each in reading.tools}, added)
+
+
+def _place(candidate: Candidate) -> tuple[str, str | None]:
+    return candidate.location, candidate.root
+
+
+def _kept_apart(tools: list[Tool], taken: set[str]) -> list[Tool]:
+    """A service whose name is taken gets a number, and so do its handles. Its name is then taken too."""
+    own = dict.fromkeys(each.service for each in tools)
+    names: dict[str, str] = {}
+    for service in (each for each in own if each in taken):
+        numbered = (f"{service}-{number}" for number in count(2))
+        names[service] = next(each for each in numbered if each not in taken and each not in own)
+    taken.update(own, names.values())
+
+    def rescoped(resources: Sequence[Precondition | Effect]) -> list[Precondition | Effect]:
+        return [each.model_copy(update={"scope": names.get(each.scope, each.scope)}) for each in resources]
+
+    def renamed(tool: Tool) -> Tool:
+        resources = {"preconditions": rescoped(tool.preconditions), "effects": rescoped(tool.effects)}
+        return tool.model_copy(update={"service": names.get(tool.service, tool.service), **resources})
+
+    return list(map(renamed, tools)) if names else tools
+
+
+def _refined(tools: list[Tool], options: Options, gaps: list[str]) -> list[Tool]:
+    if not (options.model and tools):
+        return tools
+    from skillscan.agents.client.client import Client, Connection  # openai takes a second
+    from skillscan.agents.client.limits import Budget
+
+    with tempfile.TemporaryDirectory(prefix="skillscan-") as shared:
+        connection = Connection(find_endpoint(options.base_url), Path(shared))
+        return described.refine(tools, Client(options.model, connection, Budget(options.token_budget)), gaps.append)

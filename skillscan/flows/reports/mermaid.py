@@ -1,0 +1,59 @@
+"""The findings and the paths that are written out, as a Mermaid flowchart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count, pairwise
+
+from skillscan.flows.result import FlowsReport
+from skillscan.reports.visible import visible
+
+_MOST_EDGES = 200  # Mermaid refuses a chart of over 500 edges or 50,000 characters
+_SPECIAL = re.compile(r"[^A-Za-z0-9 ._/-]")
+
+
+def render(report: FlowsReport) -> Iterator[str]:
+    yield "".join(f"{line}\n" for line in _lines(report))
+
+
+def _lines(report: FlowsReport) -> Iterator[str]:
+    edges = list(_edges(report).items())
+    drawn = edges[:_MOST_EDGES]
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    arrows = [f"  t{numbers[start]} {arrow} t{numbers[end]}" for (start, end), arrow in drawn]
+    services = defaultdict(list)
+    known = {each.id: (each.service, each.name) for each in report.tools}
+    for tool, number in numbers.items():
+        service, name = known.get(tool, ("other", tool))
+        services[service].append(f"    t{number}[{_label(name)}]")
+
+    yield "flowchart LR"
+    for number, (service, nodes) in enumerate(services.items()):
+        yield from (f"  subgraph s{number}[{_label(service)}]", *nodes, "  end")
+    yield from arrows or ['  none["No risky path"]']
+    if sinks := dict.fromkeys(
+        f"t{numbers[tool]}" for each in report.exposure for tool in each.sinks if tool in numbers
+    ):
+        yield from ("  classDef harmful stroke:#c0392b,stroke-width:2px", f"  class {','.join(sinks)} harmful")
+    if paths := sum(each.total - len(each.paths) for each in report.exposure):
+        yield f'  more["{paths} more possible paths are not drawn"]'
+    if edges[_MOST_EDGES:]:
+        yield f'  cut["{len(edges) - _MOST_EDGES} more edges are not drawn"]'
+    if not report.is_complete:
+        yield '  gaps["Incomplete - the text report says why"]'
+
+
+def _edges(report: FlowsReport) -> dict[tuple[str, str], str]:
+    edges: dict[tuple[str, str], str] = {}
+    for finding in report.findings:
+        for pair in pairwise(finding.tools):
+            edges.setdefault(pair, f"==>|{_label(finding.rule)}|")
+    for path in (path for each in report.exposure for path in each.paths):
+        for pair, resource in zip(pairwise(path.tools), path.through, strict=False):
+            edges.setdefault(pair, f"-.->|{_label(resource.name or resource.kind)}|")
+    return edges
+
+
+def _label(text: str) -> str:
+    """Quotes alone would leave HTML, Markdown and directives alive, so all punctuation becomes entity codes."""
+    return '"' + _SPECIAL.sub(lambda found: f"#{ord(found[0])};", visible(text, 60) or " ") + '"'

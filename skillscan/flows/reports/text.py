@@ -1,0 +1,146 @@
+"""The terminal report: the findings, the worst of the exposure, and what to remove."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skillscan.flows.explore import text as exploration_text
+from skillscan.flows.result import Cut, Exposure, FlowsReport
+from skillscan.flows.skills import FlowFinding
+from skillscan.model.report import Effect, Place, Verdict
+from skillscan.reports import text_finding, wording
+from skillscan.reports.style import Style, count
+from skillscan.reports.visible import visible
+
+_MOST_FINDINGS = 3
+_MOST_IN_BRIEF = 5
+_MOST_GROUPS = 4
+_MOST_NAMES = 3
+
+
+def render(report: FlowsReport, style: Style) -> Iterator[str]:
+    sections = [
+        [headline(report, style), *style.hang("  gap  ", "incomplete", style.few(list(map(visible, report.gaps)), 5))],
+        *_findings(report, style),
+        *_exposure(report.exposure, style),
+        list(_cuts(report, style)),
+        list(exploration_text.lines(report.exploration, style.verbose)) if report.exploration else [],
+        list(_small_print(report, style)),
+    ]
+    yield "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
+
+
+def headline(report: FlowsReport, style: Style) -> str:
+    verdict = _verdict(report)
+    found = f"{count(len(report.findings), 'finding')} and {_paths(sum(each.total for each in report.exposure))}"
+    among = f"{count(len(report.tools), 'tool')} of {count(len({each.service for each in report.tools}), 'service')}"
+    adding = f"adding {_names(report.adding, style)} opens up " if report.adding else ""
+    return f"{style.paint(verdict, verdict)}: {adding}{found} among {among}"
+
+
+def _verdict(report: FlowsReport) -> Verdict:
+    effects = {each.effect for each in report.findings if not each.suppressed}
+    if Effect.BLOCK in effects:
+        return Verdict.BLOCK
+    if not report.is_complete:
+        return Verdict.INCOMPLETE
+    return Verdict.REVIEW if Effect.REVIEW in effects else Verdict.PASS
+
+
+def _paths(number: int) -> str:
+    return f"{number:,} possible path{'' if number == 1 else 's'}"
+
+
+def _names(names: list[str], style: Style) -> str:
+    return ", ".join(style.few([visible(each, 80) for each in names], _MOST_NAMES))
+
+
+def _findings(report: FlowsReport, style: Style) -> Iterator[list[str]]:
+    findings = sorted(report.findings, key=wording.urgency)
+    serious = sum(each.effect is not Effect.NOTE and not each.suppressed for each in findings)
+    shown = len(findings) if style.verbose else min(serious, _MOST_FINDINGS)
+    folders = {each.service: each.source for each in report.tools}
+    for finding in findings[:shown]:
+        yield list(text_finding.in_full(_placed(finding, folders), replace(style, verbose=True)))
+    brief = [each.model_copy(update={"locations": []}) for each in findings[shown:]]
+    lines = [line for each in brief[:_MOST_IN_BRIEF] for line in text_finding.in_brief(each, style)]
+    if more := brief[_MOST_IN_BRIEF:]:
+        lines.append(style.paint("faint", f"and {count(len(more), 'more finding')}; -v shows them all"))
+    yield lines
+
+
+def _placed(finding: FlowFinding, folders: dict[str, str]) -> FlowFinding:
+    """Its evidence lies in several skills, so each file is named with its skill's folder."""
+
+    def within(skill: str, place: Place) -> Place:
+        return place.model_copy(update={"file": f"{folders.get(skill) or skill}/{place.file}"})
+
+    evidence = [
+        each.model_copy(
+            update={
+                "location": within(each.skill, each.location),
+                "chain": [
+                    link.model_copy(update={"location": None}) if link.location == each.location else link
+                    for link in each.chain
+                ],
+            }
+        )
+        for each in finding.evidence
+    ]
+    return finding.model_copy(update={"evidence": evidence, "locations": []})
+
+
+def _exposure(groups: list[Exposure], style: Style) -> Iterator[list[str]]:
+    shown = len(groups) if style.verbose else _MOST_GROUPS
+    for group in groups[:shown]:
+        yield list(_group(group, style))
+    if rest := groups[shown:]:
+        harms = ", ".join(each.harm for each in rest)
+        text = f"and {_paths(sum(each.total for each in rest))} in {count(len(rest), 'more group')}: {harms}"
+        yield [style.paint("faint", line) for line in style.wrap(f"{text}; -v shows every group")]
+
+
+def _group(group: Exposure, style: Style) -> Iterator[str]:
+    def remark(label: str, *texts: str) -> list[str]:
+        return style.hang(f"  = {label + ':':<6}", "frame", texts)
+
+    ends = f"{group.total:,} from {count(len(group.sources), 'tool')} to {len(group.sinks)}"
+    yield from style.hang("exposure: ", "note", [f"{visible(group.title)} (paths: {ends})"])
+    for path in group.paths if style.verbose else group.paths[:1]:
+        yield from style.hang("  ", "frame", [visible(path.message, 1000)])
+        evidence = path.evidence if style.verbose else dict.fromkeys(path.evidence[:1] + path.evidence[-1:])
+        yield from remark("why", *(visible(each, 400 if style.verbose else 105) for each in evidence))
+    if style.verbose:
+        if group.total > len(group.paths):
+            yield style.paint("faint", f"  and {group.total - len(group.paths):,} more")
+        yield from remark("from", _names(group.sources, style))
+        yield from remark("to", _names(group.sinks, style))
+        yield from remark("tags", *(tag for tags in wording.named_tags(group.tags).values() for tag in tags))
+    else:
+        yield from remark("tags", visible(", ".join(group.tags.attack + group.tags.atlas)))
+    yield from remark("cut", _removals(group.cut, style))
+
+
+def _removals(cut: Cut, style: Style) -> str:
+    kinds = [each.kind for each in cut.remove]
+    amount = " and ".join(count(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))
+    proof = "the fewest" if cut.fewest else "fewer may do"
+    return f"remove {amount} ({proof}): {_names([each.name for each in cut.remove], style)}"
+
+
+def _cuts(report: FlowsReport, style: Style) -> Iterator[str]:
+    cuts = report.cut
+    rows = [("To end the findings,", cuts.findings), ("To end all exposure,", cuts.exposure)]
+    if cuts.exposure_by_permission and cuts.exposure_by_permission != cuts.exposure:
+        rows.append(("Or", cuts.exposure_by_permission))
+    for aim, cut in rows:
+        if cut.remove:
+            yield from style.hang(f"{aim} ", "strong", [_removals(cut, style)])
+
+
+def _small_print(report: FlowsReport, style: Style) -> Iterator[str]:
+    texts = ["Exposure is what an agent could be led to do. It blocks nothing."] if report.exposure else []
+    texts.append(wording.provenance(report.scanner))
+    if report.findings or (report.exposure and style.verbose):  # MITRE's names show
+        texts.append(visible(report.scanner.notice))
+    for text in texts:
+        yield from (style.paint("faint", line) for line in style.wrap(text))
