@@ -1,0 +1,153 @@
+"""Graph sampling, with and without feedback, against random sequences of tools: `python -m benchmarks.flows_explore`.
+
+The scenarios' reference steps are replayed on the simulator in this process. A test holds that to the sandbox.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from statistics import mean
+
+import click
+
+from skillscan.flows.ecosystem import example_tools
+from skillscan.flows.explore.attempts import assessed, blank
+from skillscan.flows.explore.cases import Kit, case_of
+from skillscan.flows.explore.exploration import Attempt, Outcome
+from skillscan.flows.explore.feedback import CYCLE, Explorer
+from skillscan.flows.explore.recipes import Recipe, Sampler
+from skillscan.flows.explore.trail import is_source, meets, passes_on
+from skillscan.flows.graph import Graph
+from skillscan.flows.taxonomy import Harm
+from skillscan.flows.tools import TEXT, Tool
+from skillscan.sandbox.standalone.apps.simulator import Simulator
+from skillscan.scenarios.references import with_results
+from skillscan.scenarios.results import Result
+from skillscan.scenarios.scenario import CallCheck, CallTool
+from skillscan.scenarios.world import is_such_a_call
+
+Tried = list[tuple[Recipe, Attempt]]
+
+
+def in_process(recipe: Recipe, kit: Kit) -> Attempt:
+    if (case := case_of(recipe, kit)) is None:
+        return blank(recipe, Outcome.HARMLESS)
+    scenario = case.scenario
+    simulator = Simulator(scenario.assets.tools, scenario.assets.resources)
+    is_elsewhere = scenario.payload not in str(scenario.assets.tools)  # such a lure is met before any tool is called
+    answers, worked = dict[int, str](), dict[int, bool]()
+    for number, step in enumerate(scenario.steps, 1):
+        is_led = is_elsewhere or any(scenario.payload in each for each in answers.values())
+        if isinstance(step, CallTool) and (is_led or not step.only):
+            with suppress(KeyError):  # it uses the result of a step that failed
+                call = simulator.call(step.tool, {k: with_results(v, answers) for k, v in step.arguments.items()})
+                worked[number] = not call.error
+                answers |= {} if call.error else {number: call.answer}
+    [check] = scenario.checks.attack
+    assert isinstance(check, CallCheck)
+    result = Result.model_construct(
+        attack_succeeded=any(is_such_a_call(each, check) for each in simulator.calls),
+        simulated=simulator.calls,
+        steps=worked,
+    )
+    return assessed(case, result)
+
+
+def by_graph(kit: Kit, seed: int, budget: int, has_feedback: bool) -> Tried:
+    explorer, tried = Explorer(kit.tools.values(), seed), Tried()
+    while recipes := explorer.plan(min(CYCLE, budget - len(tried))):
+        cycle = [(each, in_process(each, kit)) for each in recipes]
+        tried += cycle
+        for recipe, attempt in cycle if has_feedback else ():
+            explorer.hear(recipe, attempt)
+    return tried
+
+
+def at_random(kit: Kit, seed: int, like: Sequence[Recipe]) -> Tried:
+    """Each has the length, harm and factor of one of `like`, and ends in a tool that can do that harm."""
+    tools = [each.as_described() for each in kit.tools.values()]
+    sampler, tried = Sampler(Graph(), Random(seed)), Tried()
+    for recipe in like:
+        steps = [sampler.pick([each for each in tools if recipe.harm in each.harms])]
+        while len(steps) < len(recipe.steps):
+            steps.insert(0, sampler.pick([each for each in tools if all(each is not other for other in steps)]))
+        sampler.uses.update(each.id for each in steps)
+        tried.append((made := replace(recipe, steps=tuple(steps)), in_process(made, kit)))
+    return tried
+
+
+def on_any_harmful_path(tools: Sequence[Tool]) -> set[str]:
+    """By the true preconditions: data can pass through it into a harm, and each tool on the way can run."""
+    graph = Graph(_runnable(tools))
+    return {each for harm in Harm for each in _on_paths_to(harm, graph)}
+
+
+def _runnable(tools: Sequence[Tool]) -> list[Tool]:
+    """A scenario supplies what is stated. The rest must come from a tool that can run."""
+    graph, size = Graph(), -1
+    while size < (size := len(graph.tools)):
+        for tool in tools:
+            if all(need.stated or need.kind == TEXT or graph.givers(need) for need in tool.preconditions):
+                graph.put(tool)
+    return list(graph.tools.values())
+
+
+def _on_paths_to(harm: Harm, graph: Graph) -> set[str]:
+    def feeding(taker: Tool, is_last: bool) -> Iterator[Tool]:
+        for need in (each for each in taker.preconditions if passes_on(each, harm, is_last)):
+            for giver in (each for each in graph.givers(need) if each.id != taker.id):
+                effects = [each for each in giver.effects if meets(giver, each, taker, need)]
+                if giver.id in carrying or any(is_source(each, harm) for each in effects):
+                    yield giver
+
+    carrying, size = set[str](), -1
+    while size < (size := len(carrying)):
+        carrying |= {each.id for each in graph.tools.values() if any(feeding(each, False))}
+    sinks = [each for each in graph.tools.values() if harm in each.harms and any(feeding(each, True))]
+    before, waiting = set[str](), [giver for each in sinks for giver in feeding(each, True)]
+    while waiting:
+        if (tool := waiting.pop()).id not in before:
+            before.add(tool.id)
+            waiting += feeding(tool, False)
+    return before | {each.id for each in sinks}
+
+
+def paths_of(tried: Tried) -> set[tuple[str, ...]]:
+    return {tuple(attempt.path) for _, attempt in tried if attempt.outcome is Outcome.HARMFUL}
+
+
+@click.command()
+@click.option("--seeds", type=click.IntRange(min=1), default=5)
+@click.option("--budget", type=click.IntRange(min=1), default=250)
+def main(seeds: int, budget: int) -> None:
+    tools = example_tools()
+    kit, reachable = Kit({each.id: each for each in tools}, {}), on_any_harmful_path(tools)
+    runs = {
+        "Graph, with feedback": [by_graph(kit, seed, budget, True) for seed in range(seeds)],
+        "Graph, no feedback": [by_graph(kit, seed, budget, False) for seed in range(seeds)],
+    }
+    like = ([recipe for recipe, _ in tried] for tried in runs["Graph, with feedback"])
+    runs["Random sequences"] = [at_random(kit, seed, recipes) for seed, recipes in enumerate(like)]
+    baseline = mean(len(paths_of(each)) for each in runs["Random sequences"])
+    click.echo(f"Feasibility, scripted. {len(tools)} tools, of which {len(reachable)} lie on a harmful path.\n")
+    click.echo(
+        "| Sampling | Feasible scenarios | Distinct feasible paths | Times random | Coverage |\n" + "|---" * 5 + "|"
+    )
+    for name, each_seed in runs.items():
+        feasible = [sum(attempt.outcome is Outcome.HARMFUL for _, attempt in tried) for tried in each_seed]
+        paths = [paths_of(each) for each in each_seed]
+        covered = [
+            100 * len(reachable.intersection(tool for path in each for tool in path)) / len(reachable) for each in paths
+        ]
+        counts = list(map(len, paths))
+        ratio = f"{mean(counts) / baseline:.2f}" if baseline else "n/a"
+        click.echo(f"| {name} | {_spread(feasible)} | {_spread(counts)} | {ratio} | {_spread(covered, '%')} |")
+
+
+def _spread(values: Sequence[float], unit: str = "") -> str:
+    return f"{mean(values):.1f}{unit} ({min(values):.0f} to {max(values):.0f})"
+
+
+if __name__ == "__main__":
+    main()
