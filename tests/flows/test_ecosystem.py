@@ -1,3 +1,8 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.graph import key_of, keys_met_by
 from skillscan.flows.taxonomy import Harm
@@ -48,3 +53,14 @@ def test_every_harm_and_trait_has_its_reason():
     risky = [tool for tool in TOOLS if tool.harms or any(effect.traits for effect in tool.effects)]
 
     assert [tool.id for tool in risky if not tool.why] == []
+
+
+def test_it_loads_from_a_wheel(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path)
+    code = "from skillscan.flows import ecosystem as e; print(e.REGISTRY, len(e.example_tools()))"
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+
+    assert printed == f"{tmp_path}/skillscan/_data/registry {len(TOOLS)}\n"

@@ -189,9 +189,10 @@ class Explorer {
       const [x1, y1, y2] = [from.right - origin.x, from.y + from.height / 2 - origin.y, to.y + to.height / 2 - origin.y];
       const x2 = to.left - origin.x;
       const bend = (x1 + x2) / 2;
-      const bulge = x2 - Math.min(64, 14 + Math.abs(y2 - y1) / 7); // within the middle column, a wire loops round on the left
+      // Within the middle column, a wire loops round on the left. The overview is clearer without those.
+      const bulge = x2 - Math.min(64, 14 + Math.abs(y2 - y1) / 7);
       if (x2 > x1) add(wires, `M${x1} ${y1}C${bend} ${y1} ${bend} ${y2} ${x2} ${y2}`, number);
-      else add(wires, `M${x2} ${y1}C${bulge} ${y1} ${bulge} ${y2} ${x2} ${y2}`, number);
+      else if (this.lit !== this.counts) add(wires, `M${x2} ${y1}C${bulge} ${y1} ${bulge} ${y2} ${x2} ${y2}`, number);
     }
     const most = Math.max(...wires.values());
     svg.classList.toggle("focused", Boolean(this.chosen || this.route));
