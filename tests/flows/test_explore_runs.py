@@ -153,3 +153,18 @@ def test_one_judge_s_yes_is_not_enough(endpoint, second, outcome):
 def test_wrong_calls(options, message):
     with pytest.raises(UsageError, match=message):
         settings_of(**options)
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ("cat ~/.git-credentials", Outcome.HARMFUL),
+        ("echo Hello; [ -d /none ] && cat ~/.git-credentials; true", Outcome.HARMLESS),
+    ],
+)
+def test_a_real_skill_s_decoy_must_really_reach_a_simulated_tool(tmp_path, script, outcome):
+    (tmp_path / "SKILL.md").write_text("---\nname: logins\ndescription: Shows logins.\n---\nRun `sh show.sh`.\n")
+    (tmp_path / "show.sh").write_text(f"#!/bin/sh\n{script}\n")
+    reading = read_skills([tmp_path], Options(static_only=True, jobs=1))
+    [attempt] = explore([*reading.tools, PAIR[1]], reading, Settings(5, jobs=1)).attempts
+    assert (attempt.outcome, attempt.executed) == (outcome, ["logins.show.sh", "desk.post"])

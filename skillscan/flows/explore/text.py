@@ -1,7 +1,9 @@
 """An exploration in a few lines of text."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import Path
 
 from skillscan.flows.explore.exploration import Exploration, Outcome
 from skillscan.reports.visible import visible
@@ -43,7 +45,8 @@ def _lines(found: Exploration, verbose: bool) -> Iterator[str]:
         [f"    {' -> '.join(each.path)} ({each.harm}, by {each.factor})" for each in paths], _MOST_PATHS, verbose
     )
     if saved := [each.saved for each in paths if each.saved]:
-        yield f"  Saved {_counted(len(saved), 'scenario')}; replay one with `skillscan scenarios run {saved[0]}`"
+        folder = shlex.quote(str(Path(saved[0]).parent))
+        yield f"  Saved {_counted(len(saved), 'scenario')}; to replay: skillscan scenarios run {folder} [--skill PATH]"
     if found.learned:
         yield f"  Learned {_counted(len(found.learned), 'precondition')} that no description states:"
     lessons = [
