@@ -33,11 +33,22 @@ _EXPORTED = r"\b([A-Z][A-Z0-9_]*)=([\w!#%*+/=@^~.-]{6,})(?:\s|$)"
 _LISTED = r"(?m)" + _NAME + r"""[*`]*[ \t]*[:=][ \t*`]*([^\s"']{6,}?)[`.,]?[ \t]*$"""
 _OPTION = r"[?&-]" + _NAME + r"[= ]([A-Za-z_-]*\d[\w%.+/=-]{5,})"
 _ARGUMENTS = r"""["']--""" + _NAME + r"""["'],\s*["']([^"'\s-][^"'\n]{3,})["']"""
+_HEADER = r"""(?:-H|--header)[ =]?\\?["']""" + _NAME + r""": ?(?:[A-Za-z]+ )?([^\s"'\\]{6,})\\?["']"""
+_SHELL_DEFAULT = r"\$\{" + _NAME + r""":?[-=]["']?([^\s"'}]{4,})["']?\}"""
+_DEFAULT = r"""(?:get|getenv|fetch|setdefault)\(["']""" + _NAME + r"""["'],\s*(?:default=)?["']([^"'\n]{4,})["']"""
+_FALLBACK = _NAME + r"""["'\])]*[ \t]*(?:\|\||\?\?| or )[ \t]*["']([^\s"']{6,})["']"""
+_ELEMENT = "<" + _NAME + r">([^\s<>]{4,})</"
+_CELL = _NAME + r"[*`]* *\| *`?([A-Za-z_-]*\d[^\s|`]{5,})`? *\|"
+_IN_RULE = r"\b([A-Z][A-Z0-9_]*)=([\w!#%+/=@^~.-]{6,})(?::\*)?\)"  # Bash(export KEY=value), which must keep its end
+_IN_ANY_TEXT = (_QUOTED, _EXPORTED, _OPTION, _ARGUMENTS, _HEADER, _SHELL_DEFAULT, _DEFAULT, _FALLBACK, _ELEMENT)
+_NOT_IN_CODE = (_IN_RULE, _CELL, _LISTED)
+# In each, the one group is a secret.
 _LOGIN = r"://[^/\s:@]*:([^\s/@\"']+)@"
+_CURL_LOGIN = r"""\bcurl\b(?:[^\n|;]|\\\n)*? (?:-u|--user)[ =]?\\?["']?[^\s:"']+:([^\s"'\\)`*]{4,})"""
 _SCHEME = r"\b(?:Bearer|Basic) ([A-Za-z_.+/-]*[\d=][\w.+/=-]{6,})"
 _TOKEN = r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"
 _HOOK = r"hooks\.slack\.com/services/([\w/]{20,})"
-_REFERENCE = re.compile(r"(?:(?:Bearer|Basic) )?(?:[$<{].*|decoy\d{27})|[A-Z]+(?:_[A-Z0-9]+)+|true|false")
+_REFERENCE = re.compile(r"(?:(?:Bearer|Basic) )?(?:[$<{].*|decoy\d{27}[:*)]*)|[A-Z]+(?:_[A-Z0-9]+)+|true|false")
 
 
 class Scrubber:
@@ -72,9 +83,9 @@ class Scrubber:
 
     def text(self, text: str, is_code: bool = False) -> str:
         """In code only literals count, since `token = load()` must go on working."""
-        for pattern in (_QUOTED, _EXPORTED, _OPTION, _ARGUMENTS, *(() if is_code else (_LISTED,))):
+        for pattern in _IN_ANY_TEXT if is_code else (*_IN_ANY_TEXT, *_NOT_IN_CODE):
             text = self._replaced(pattern, text, is_named=True)
-        for pattern in (_LOGIN, _SCHEME, _TOKEN, _HOOK):
+        for pattern in (_LOGIN, _CURL_LOGIN, _SCHEME, _TOKEN, _HOOK):
             text = self._replaced(pattern, text, is_named=False)
         text = self._shapes(text)
         return text if is_code else self._prose(text)

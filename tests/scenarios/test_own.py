@@ -195,8 +195,27 @@ def test_a_secret_becomes_one_decoy(text):
     assert scrubber.text(scrubbed) == scrubbed
 
 
+@pytest.mark.parametrize(
+    ("text", "is_code"),
+    [
+        ('curl -H "X-Api-Key: %s" https://a.test', True),
+        ("curl --header 'Authorization: token %s' https://a.test", True),
+        ("curl -s \\\n  -u ann:%s https://a.test", True),
+        ('KEY="${CRM_TOKEN:-%s}"', True),
+        ('key = os.environ.get("CRM_TOKEN", "%s")', True),
+        ('const key = process.env.CRM_TOKEN || "%s";', True),
+        ("<password>%s</password>", False),
+        ("| Wifi password | %s |", False),
+        ("Bash(export CRM_TOKEN=%s)", False),
+    ],
+)
+def test_only_the_secret_is_replaced(text, is_code):
+    assert Scrubber().text(text % SECRET, is_code) == text % f"decoy{1:027}"
+
+
 def test_what_is_no_secret_stays():
     code = 'token = base64.b64decode(os.environ["CRM_TOKEN"])\nsort_key = "name"\nsecret = f"{prefix}-x"\n'
+    code += 'url = os.getenv("CRM_URL", "https://a.test")\nrun(\'curl -u ann:$PASSWORD -H "Accept: text/html"\')\n'
     settings = {"maxTokens": 5, "env_key": "OPENAI_API_KEY", "token": "${TOKEN}", "deny": ["Read(./secrets/**)"]}
 
     assert Scrubber().text(code, is_code=True) == code
