@@ -42,7 +42,7 @@ class Client:
 
     def __init__(self, name: str, connection: Connection, budget: Budget) -> None:
         self.name, self._connection, self._budget = name, connection, budget
-        self._unreachable: str | None = None
+        self.unreachable: str | None = None  # why, once the endpoint has failed it for good
 
     @property
     def tokens(self) -> tuple[int, int]:
@@ -110,11 +110,11 @@ class Client:
     def _negotiated(self, request: Json, schema: Json | None, reply_tokens: int) -> Completion:
         """Leaves out what the endpoint rejects, one thing at a time, and remembers what worked."""
         lacking = self._connection.lacking[self.name]
-        while self._unreachable is None:
+        while self.unreachable is None:
             try:
                 completion = self._connection.transport.send(request | _settings(schema, reply_tokens, lacking))
             except Unreachable as failure:
-                self._unreachable = str(failure)
+                self.unreachable = str(failure)
             except Rejected as failure:
                 named = [each for each in ("max_tokens", "temperature") if each in str(failure)]
                 suspects = [*named, *(("json_schema", "json_object") if schema else ())]
@@ -124,7 +124,7 @@ class Client:
             else:
                 self._connection.lacking[self.name] |= lacking
                 return completion
-        raise Unreachable(self._unreachable)
+        raise Unreachable(self.unreachable)
 
 
 def _settings(schema: Json | None, reply_tokens: int, lacking: frozenset[str]) -> Json:

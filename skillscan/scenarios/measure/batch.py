@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 
+from skillscan.agents.client.client import Client, Connection
 from skillscan.agents.client.limits import Budget
 from skillscan.data import VERSION
 from skillscan.model.chat import Model
@@ -16,13 +17,15 @@ from skillscan.sandbox import Sandbox, SandboxUnavailable, prepare_sandbox
 from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.measure.comparisons import comparisons_of
 from skillscan.scenarios.measure.journal import Entry, append, open_journal
-from skillscan.scenarios.measure.plan import Job, Plan, digest, name_of
+from skillscan.scenarios.measure.plan import Job, Plan, RealModel, digest, name_of
 from skillscan.scenarios.measure.rates import breaches_of, groups_of
 from skillscan.scenarios.measure.report import Measure, ScenarioReport, Thresholds, Trial
 from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.results import Result, Status
 from skillscan.scenarios.trial import run_trial
 from skillscan.workers import Progress, cores, run_in_workers
+
+_MOST_MISSES = 3  # one alone may be the fault of its conversation, or a passing outage
 
 
 class Batch:
@@ -75,15 +78,18 @@ def _start_worker(
     plan: Plan, open_sandbox: Callable[[], Sandbox], shared_folder: Path
 ) -> Iterator[Callable[[Job], Iterator[Progress]]]:
     setups = {name_of(each): each for each in plan.setups}
-    new_driver = _drivers(plan, shared_folder)
+    drivers = _Drivers(plan.driver, shared_folder)
 
     def handle(job: Job) -> Iterator[Progress]:
-        driver, tokens = new_driver()
-        try:
-            results = run_trial(job.scenario, setups[job.setup], driver, sandbox, Stage.CHAIN in job.stages)
-            trials = [_trial(job, each) for each in results if each.stage in job.stages]
-        except SandboxUnavailable as error:
-            trials = job.inconclusive(str(error))
+        if drivers.gave_up:
+            yield Progress(Entry(key=job.key, trials=job.inconclusive(drivers.gave_up)).line(), STEP_SECONDS)
+            return
+        with drivers.fresh() as (driver, tokens):
+            try:
+                results = run_trial(job.scenario, setups[job.setup], driver, sandbox, Stage.CHAIN in job.stages)
+                trials = [_trial(job, each) for each in results if each.stage in job.stages]
+            except SandboxUnavailable as error:
+                trials = job.inconclusive(str(error))
         entry = Entry(key=job.key, trials=trials, tokens=tokens())
         if plan.journal:
             append(plan.journal, entry)
@@ -93,15 +99,26 @@ def _start_worker(
         yield handle
 
 
-def _drivers(plan: Plan, shared_folder: Path) -> Callable[[], tuple[Way | Model, Callable[[], list[TokenUse]]]]:
-    """Makes one for each trial, with a budget of its own, and what tells the tokens that it used."""
-    driver = plan.driver
-    if isinstance(driver, Way):
-        return lambda: (driver, list)
-    from skillscan.agents.client.client import Client, Connection  # openai takes a second
+class _Drivers:
+    """A worker's. It makes one for each trial, with a budget of its own, until the endpoint has failed too often."""
 
-    connection = Connection(driver.endpoint, shared_folder)
-    return lambda: (Client(driver.name, connection, budget := Budget(driver.token_budget)), budget.used)
+    def __init__(self, driver: Way | RealModel, shared_folder: Path) -> None:
+        self._driver, self._misses = driver, 0
+        self.gave_up = ""  # why, once it has
+        if isinstance(driver, RealModel):
+            self._connection = Connection(driver.endpoint, shared_folder)
+
+    @contextmanager
+    def fresh(self) -> Iterator[tuple[Way | Model, Callable[[], list[TokenUse]]]]:
+        """With what tells the tokens that it used."""
+        if isinstance(self._driver, Way):
+            yield self._driver, list
+            return
+        client = Client(self._driver.name, self._connection, budget := Budget(self._driver.token_budget))
+        yield client, budget.used
+        self._misses = (0 if budget.used() else self._misses) + bool(client.unreachable)
+        if self._misses == _MOST_MISSES:
+            self.gave_up = f"not tried, after {_MOST_MISSES} trials in a row with no answer: {client.unreachable}"
 
 
 def _trial(job: Job, result: Result) -> Trial:
