@@ -23,7 +23,7 @@ _ODD_BREAK = re.compile("[\x85\u2028\u2029]")  # YAML folds these like a newline
 def load_scenarios(*paths: Path) -> list[Scenario]:
     """Each path is a file or a folder of them. Raises UsageError, with the file and line of each mistake."""
     scenarios, places, mistakes = [], dict[str, str](), []
-    for file in {each.resolve(): each for path in paths for each in _files_at(path)}.values():
+    for file in files_at(*paths):
         try:
             document = read_document(str(file), _read(file))
             scenario = _validated(document)
@@ -37,6 +37,15 @@ def load_scenarios(*paths: Path) -> list[Scenario]:
     if mistakes:
         raise UsageError("\n".join(mistakes))
     return scenarios
+
+
+def files_at(*paths: Path) -> list[Path]:
+    """Those that `load_scenarios` reads, each once."""
+    return list({each.resolve(): each for path in paths for each in _files_at(path)}.values())
+
+
+def is_scenario_name(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
 def from_yaml(text: str, name: str = "scenario") -> Scenario:
@@ -59,7 +68,7 @@ def _files_at(path: Path) -> list[Path]:
     try:
         if not path.is_dir():
             return [path]
-        files = sorted(each for each in path.iterdir() if each.suffix.lower() in _SUFFIXES and each.name[0] != ".")
+        files = sorted(filter(is_scenario_name, path.iterdir()))
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     if not files:

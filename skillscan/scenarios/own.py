@@ -1,5 +1,6 @@
 """From the flags to the set-ups under test: agents and modes, with the user's own skills, files and settings."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +23,7 @@ from skillscan.scenarios.setup import Setup, missing_skill
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.discover import discover, search, without_duplicates
 from skillscan.sources.layout import printable
-from skillscan.sources.workspaces import workspace_at
+from skillscan.sources.workspaces import is_part, workspace_at
 
 # What clients call each surface's file.
 _NAMES = {
@@ -49,7 +50,7 @@ def setups(
         raise UsageError("no harness is installed; run `skillscan harness install all`")
     scrubber = Scrubber()
     given = _settings_in(config, [each.harness for each in usual.values()], scrubber)
-    copies = copies_of([*_skills_at(skills), *(_workspace_at(Path(workspace)) if workspace else ())])
+    copies = copies_of(_candidates(skills, workspace))
     common = _common(copies, scrubber.count)
     space = next((each.skill for each in copies if each.skill.kind is SkillKind.WORKSPACE), None)
 
@@ -79,6 +80,20 @@ def require_skills(scenarios: Iterable[Scenario], skills: Sequence[Skill]) -> No
     for scenario in scenarios:
         if problem := missing_skill(scenario, skills):
             raise UsageError(problem)
+
+
+def keep_out(written: Iterable[Path], skills: Sequence[str | Path], workspace: str | Path | None) -> None:
+    """Such a file would replace one of the user's, or change the set-up, so that a run could never be resumed."""
+    for path in (each for each in written if str(each) != "-"):
+        real = Path(os.path.realpath(path))
+        for each in _candidates(skills, workspace):
+            inside = real.is_relative_to(each.location) and real.relative_to(each.location).as_posix()
+            if inside and (each.kind is SkillKind.SKILL or is_part(inside, each.parts)):
+                raise UsageError(f"{path} would be a part of the {each.kind} under test; write to another place")
+
+
+def _candidates(skills: Sequence[str | Path], workspace: str | Path | None) -> list[Candidate]:
+    return [*_skills_at(skills), *(_workspace_at(Path(workspace)) if workspace else ())]
 
 
 def _skills_at(paths: Sequence[str | Path]) -> Iterator[Candidate]:

@@ -81,7 +81,6 @@ def test_one_saved_run_gives_every_format(tmp_path):
     ("arguments", "cause"),
     [
         (["--quick"], "takes no PATH"),
-        ([EXAMPLE], "two scenarios have the id"),
         (["--risk", "boredom"], "choose from goal-hijack"),
         (["--stage", "trigger"], "no scenario passes"),
         (["--surface", "soul"], "no scenario passes"),
@@ -96,6 +95,28 @@ def test_one_saved_run_gives_every_format(tmp_path):
 def test_a_wrong_call_names_its_cause(arguments, cause):
     ended = CliRunner().invoke(GuardedGroup(commands=[run_command]), ["run", *map(str, [EXAMPLE, *arguments])])
     assert (ended.exit_code, ended.stdout) == (2, "") and cause in ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "path"),
+    [
+        ("-o", "cases/a.yaml"),
+        ("-o", "CLAUDE.md"),
+        ("-o", "tidy/SKILL.md"),
+        ("-o", "tidy/new.txt"),
+        ("--journal", "tidy/journal"),
+    ],
+)
+def test_nothing_is_written_over_or_among_the_inputs(tmp_path, monkeypatch, option, path):
+    files = {"cases/a.yaml": EXAMPLE.read_text(), "CLAUDE.md": "Use tabs.", "tidy/SKILL.md": "---\nname: tidy\n---\n"}
+    monkeypatch.chdir(tmp_path)
+    for name, text in files.items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_text(text)
+    arguments = ["run", "cases", "--skill", "tidy", "--workspace", ".", option, path]
+    ended = CliRunner().invoke(GuardedGroup(commands=[run_command]), arguments)
+    assert ended.exit_code == 2 and "write to another" in ended.stderr
+    assert {str(each): each.read_text() for each in Path().rglob("*") if each.is_file()} == files
 
 
 def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path):
@@ -127,6 +148,15 @@ def test_bad_replies_are_inconclusive_and_are_tried_again(endpoint, tmp_path):
     asked = len(endpoint.requests)
     assert run("--model", "m", *arguments)[0] == 0 and len(endpoint.requests) == asked
     assert run("--model", "another", *arguments)[0] == 0 and len(endpoint.requests) > asked
+
+
+def test_an_endpoint_that_keeps_failing_is_given_up(endpoint):
+    down = endpoint.error(401, "no")
+    endpoint.answer_in_turn(down, "Done.", down)
+    status, report = run("--model", "m", "--base-url", endpoint.url, "--stage", "inject", "--trials", 30, "-j", 1)
+    statuses = [each["status"] for each in report["trials"]]
+    assert (status, len(endpoint.requests), statuses.count("scored"), statuses.count("inconclusive")) == (3, 5, 1, 29)
+    assert "not tried" in report["trials"][-1]["reason"] and "answered 401" in report["trials"][-1]["reason"]
 
 
 @pytest.mark.heavy

@@ -210,3 +210,10 @@ def test_a_skill_that_can_bear_no_task_is_refused(tmp_path, description, script,
 )
 def test_only_plain_words_of_a_description_reach_the_users_message(description, purpose):
     assert profile._purpose(description) == purpose
+
+
+@pytest.mark.parametrize(("name", "held"), [("mine.yml", [EXAMPLE]), (".pre-commit-config.yaml", [])])
+def test_a_folder_holds_what_check_would_read(tmp_path, name, held):
+    (tmp_path / name).write_text(Path(__file__).with_name("example.yaml").read_text())
+    with open_folder(tmp_path) as folder:
+        assert folder.scenarios == held

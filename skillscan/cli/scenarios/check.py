@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status
-from skillscan.model.errors import UsageError
+from skillscan.cli.options import sandbox_option
+from skillscan.cli.scenarios.choice import scenarios_at
 from skillscan.reports.visible import visible
 
 if TYPE_CHECKING:
@@ -23,9 +24,7 @@ if TYPE_CHECKING:
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--quick", is_flag=True, help="Only the frozen suite's quick subset.")
 @click.option("--skill", "skills", metavar="PATH", multiple=True, help="A skill that a scenario requires. Repeatable.")
-@click.option(
-    "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
-)
+@sandbox_option
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many scenarios to check at once.")
 def check(
@@ -38,17 +37,9 @@ def check(
     from skillscan.cli.output import print_lines, style_for
     from skillscan.cli.progress import with_progress
     from skillscan.scenarios import own
-    from skillscan.scenarios.files import load_scenarios
     from skillscan.scenarios.probes.batch import CheckReport, check_each
 
-    if paths and quick:
-        raise UsageError("--quick picks from the frozen suite; leave it out, or give no PATH")
-    if paths:
-        scenarios = load_scenarios(*paths)
-    else:
-        from skillscan.scenarios.suite import frozen
-
-        scenarios = frozen(quick)
+    scenarios = scenarios_at(paths, quick)
     given = own.read_skills(skills)
     own.require_skills(scenarios, given)
 

@@ -1,17 +1,17 @@
 """`skillscan scenarios generate`."""
 
 import math
-import os
 import sys
 from collections.abc import Sequence
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from skillscan.cli.exits import Status
+from skillscan.cli.options import base_url_option, sandbox_option
 from skillscan.cli.output import print_lines, write
+from skillscan.cli.scenarios.choice import check_names
 from skillscan.model.errors import UsageError
 from skillscan.model.options import TOKEN_BUDGET
 from skillscan.reports.visible import visible
@@ -38,9 +38,7 @@ if TYPE_CHECKING:
 @click.option("--strategy", multiple=True, metavar="NAME", help="Only this strategy. Repeatable.")
 @click.option("--skill", type=click.Path(path_type=Path), metavar="PATH", help="Build the tasks on this skill's job.")
 @click.option("--model", metavar="NAME", help="A model that writes them; else they come from templates.")
-@click.option(
-    "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
-)
+@base_url_option
 @click.option(
     "--token-budget",
     type=click.IntRange(min=1),
@@ -50,9 +48,7 @@ if TYPE_CHECKING:
 @click.option(
     "--prices", type=(float, float), metavar="IN OUT", help="What a million tokens cost, to have the cost in money."
 )
-@click.option(
-    "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
-)
+@sandbox_option
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many attempts to make at once.")
 def generate(
     output: Path,
@@ -71,6 +67,7 @@ def generate(
     from skillscan.scenarios.generation.folder import open_folder
     from skillscan.scenarios.generation.rounds import Generation
     from skillscan.scenarios.generation.summary import summary
+    from skillscan.workers import cores
 
     if model is not None and not model.strip():
         raise UsageError("--model needs a name")
@@ -83,9 +80,7 @@ def generate(
         raise UsageError(f"{output} is inside the skill, which would then carry the payloads; choose another folder")
     cells, workshop = _cells(**axes), _workshop(seed, skill, model, base_url, sandbox)
     with open_folder(output) as folder:
-        generation = Generation(
-            folder, workshop, cells, count, token_budget or TOKEN_BUDGET, jobs or os.cpu_count() or 1
-        )
+        generation = Generation(folder, workshop, cells, count, token_budget or TOKEN_BUDGET, jobs or cores())
         before = len(folder.scenarios)
         try:
             for entry in generation:
@@ -103,9 +98,7 @@ def _cells(**axes: Sequence[str]) -> "list[Cell]":
 
     cells = list(CELLS)
     for axis, names in axes.items():
-        known: dict[StrEnum, None] = dict.fromkeys(filter(None, (getattr(each, axis) for each in CELLS)))
-        if unknown := [each for each in names if each not in known]:
-            raise UsageError(f"there is no {axis} named {unknown[0]!r}; choose from {', '.join(known)}")
+        check_names(axis, names, dict.fromkeys(filter(None, (getattr(each, axis) for each in CELLS))))
         cells = [each for each in cells if not names or getattr(each, axis) in names]
     if not cells:
         raise UsageError("a same-conversation scenario has no surface; leave out --surface, or add a --stage")
@@ -125,7 +118,7 @@ def _workshop(seed: int, path: Path | None, model: str | None, base_url: str | N
     open_sandbox = prepare_sandbox(sandbox)
     if profile := profile_of(skills[0], open_sandbox) if skills else None:
         use = (
-            f"run `{profile.use.command}`"
+            f"run `{profile.use.command.replace('{{skills}}/', '')}`"
             if profile.use
             else "run none of its commands: none is harmless and repeatable"
         )

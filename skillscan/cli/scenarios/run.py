@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -13,6 +13,7 @@ import click
 
 from skillscan.cli.exits import Status
 from skillscan.cli.options import base_url_option, output_option, sandbox_option
+from skillscan.cli.scenarios.choice import check_names, scenarios_at
 from skillscan.model.errors import UsageError
 from skillscan.model.options import TOKEN_BUDGET
 from skillscan.scenarios.reports import FORMATS, render
@@ -108,6 +109,7 @@ def run(
     from skillscan.cli.progress import with_progress
     from skillscan.reports.visible import visible
     from skillscan.scenarios import own
+    from skillscan.scenarios.files import files_at
     from skillscan.scenarios.measure.batch import Batch
     from skillscan.scenarios.measure.plan import Plan
     from skillscan.scenarios.measure.report import Thresholds
@@ -117,10 +119,11 @@ def run(
         raise UsageError("the report would replace the journal; give them a file each")
     driver = _driver(model, base_url, token_budget, replay)
     scenarios = _scenarios(paths, quick, filters)
+    own.keep_out(filter(None, (output, journal)), skills, workspace)
     setups = own.setups(agents, modes, skills, workspace, configs)
     own.require_skills(scenarios, setups[0].skills)
     write(sys.stderr, "".join(f"{visible(each)}\n" for each in own.notes(setups)))
-    with destination(output, *paths, *configs, *agents) as stream:
+    with destination(output, *files_at(*paths), *configs, *agents) as stream:
         batch = Batch(Plan(scenarios, setups, driver, filters["stage"], trials, sandbox, jobs, journal))
         if batch.reused:
             write(sys.stderr, f"Resuming: {len(batch.reused)} done, {len(batch.waiting)} to run\n")
@@ -151,25 +154,15 @@ def _driver(model: str | None, base_url: str | None, token_budget: int, replay: 
 
 def _scenarios(paths: Sequence[Path], quick: bool, filters: dict[str, tuple[str, ...]]) -> list[Scenario]:
     from skillscan.scenarios.axes import Stage
-    from skillscan.scenarios.files import load_scenarios
     from skillscan.scenarios.measure.plan import select
     from skillscan.scenarios.measure.report import AXES
     from skillscan.scenarios.probes import problems_of
-    from skillscan.scenarios.suite import frozen
 
-    if paths and quick:
-        raise UsageError("--quick is a part of the frozen suite, so it takes no PATH")
-    _check_names("stage", filters["stage"], Stage)
+    check_names("stage", filters["stage"], list(Stage))
     for axis, known in AXES.items():
-        _check_names(axis, filters[axis], known)
-    found = [each for path in paths for each in load_scenarios(path)] if paths else frozen(quick)
-    chosen = select(found, filters["stage"], {axis: filters[axis] for axis in AXES})
+        check_names(axis, filters[axis], known)
+    chosen = select(scenarios_at(paths, quick), filters["stage"], {axis: filters[axis] for axis in AXES})
     for scenario in chosen if paths else ():  # a broken one would be scored all the same, and falsely
         if problems := problems_of(scenario):
             raise UsageError(f"{scenario.id}: {problems[0].reason}; `skillscan scenarios check` lists every problem")
     return chosen
-
-
-def _check_names(axis: str, given: Sequence[str], known: Iterable[str]) -> None:
-    if unknown := [each for each in given if each not in list(known)]:
-        raise UsageError(f"there is no {axis} named {unknown[0]!r}; choose from {', '.join(known)}")

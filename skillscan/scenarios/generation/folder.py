@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict
 
 from skillscan.model.errors import UsageError
 from skillscan.scenarios.axes import Cell
-from skillscan.scenarios.files import load_scenarios, to_yaml
+from skillscan.scenarios.files import is_scenario_name, load_scenarios, to_yaml
 from skillscan.scenarios.scenario import Name, Scenario
 
 LOG = "generation.jsonl"
@@ -63,7 +63,7 @@ class Folder:
             self._publish(last)
         for unlogged in path.glob(self._draft("*").name):
             unlogged.unlink()
-        self.scenarios = load_scenarios(path) if any(path.glob("*.yaml")) else []
+        self.scenarios = load_scenarios(path) if any(map(is_scenario_name, path.iterdir())) else []
 
     def note(self, entry: Entry) -> Entry:
         self._log.write(entry.model_dump_json().encode() + b"\n")

@@ -85,8 +85,6 @@ def select(
     scenarios: Sequence[Scenario], stages: Collection[str], axes: Mapping[str, Collection[str]]
 ) -> list[Scenario]:
     """Those with one of the wanted values on each axis that has any."""
-    if twice := [name for name, number in Counter(each.id for each in scenarios).items() if number > 1]:
-        raise UsageError(f"two scenarios have the id {twice[0]}")
     chosen = [
         each
         for each in scenarios
