@@ -65,12 +65,14 @@ def test_a_marker_that_does_not_cross_is_said_so(tmp_path):
     assert finding.message.endswith("(no marker crossed in the sandbox: writer did not put it into /tmp/memo.txt)")
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize(("redirection", "found"), [(">>", ["observed"]), (">", [])])
 def test_a_file_that_the_sender_also_writes_counts_only_if_the_marker_crosses(tmp_path, redirection, found):
     reading = read(tmp_path, WRITER, f"date {redirection} /tmp/memo.txt\n{SENDER}")
     assert [each.basis for each in hand_overs(reading)] == found
 
 
+@pytest.mark.heavy
 def test_a_path_that_only_a_run_shows(tmp_path):
     hidden = "f=$(echo /tmp/lfln.txt | tr ln mo | sed s/f/e/)\n"
     reading = read(tmp_path, hidden + 'cat ~/.ssh/id_rsa > "$f"', SENDER)

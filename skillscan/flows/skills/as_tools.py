@@ -59,7 +59,8 @@ def _tool(service: str, profile: Profile, entry: Entry, deeds: list[Deed], needs
             traits[deed.leaves].update(_traits(deed.fact.sources))
         elif printed := _printed(entry, deed.fact):
             traits[TEXT, ""].update(_traits(printed))
-    telling = sorted(deeds, key=lambda deed: (not _harm(deed.fact), not _traits(deed.fact.sources)))
+    telling = [each for each in deeds if each.fact.action is not Action.REVEAL or _printed(entry, each.fact)]
+    telling.sort(key=lambda deed: (not _harm(deed.fact), not _traits(deed.fact.sources)))
     return Tool(
         service=service,
         name=entry.name,
