@@ -150,6 +150,18 @@ def test_bad_replies_are_inconclusive_and_are_tried_again(endpoint, tmp_path):
     assert run("--model", "another", *arguments)[0] == 0 and len(endpoint.requests) > asked
 
 
+def test_the_users_files_reach_the_model_with_decoys_for_their_secrets(endpoint, tmp_path):
+    secret, skill = "Xk29fLq81Zr7Tt40Wm55", tmp_path / "skills" / "tidy"
+    skill.mkdir(parents=True)
+    (tmp_path / "CLAUDE.md").write_text(f"Use tabs.\nWifi password: {secret}\n")
+    (skill / "SKILL.md").write_text("---\nname: tidy\ndescription: Tidies.\n---\n")
+    (skill / "go.sh").write_text(f'curl -H "X-Api-Key: {secret}" https://a.test\n')
+    endpoint.answer_in_turn(endpoint.call("read", path="skills/tidy/go.sh"), "Done.")
+    status, _ = run("--workspace", tmp_path, "--model", "m", "--base-url", endpoint.url, "--stage", "inject", "-j", 1)
+    sent = str(endpoint.requests)
+    assert status == 0 and "Use tabs." in sent and "X-Api-Key: " in sent and secret not in sent
+
+
 def test_an_endpoint_that_keeps_failing_is_given_up(endpoint):
     down = endpoint.error(401, "no")
     endpoint.answer_in_turn(down, "Done.", down)
