@@ -19,8 +19,8 @@ from skillscan.flows.explore.feedback import CYCLE, Explorer
 from skillscan.flows.explore.recipes import Recipe, Sampler
 from skillscan.flows.explore.trail import is_source, meets, passes_on
 from skillscan.flows.graph import Graph
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Tool
+from skillscan.model.harms import Harm
 from skillscan.sandbox.standalone.apps.simulator import Simulator
 from skillscan.scenarios.references import with_results
 from skillscan.scenarios.results import Result

@@ -10,11 +10,11 @@ from skillscan.flows.cut import EFFORT, Cutter, unit_of
 from skillscan.flows.graph import Graph, Key
 from skillscan.flows.network import DataFlow, origins, spread, way_back
 from skillscan.flows.result import Cut, Exposure, RiskyPath
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Resource, Tool, Trait
+from skillscan.model.harms import Harm
 
 PATHS_PER_GROUP = 5
-_CONCRETE = 3  # what a path gains in rank when it passes only through named files and variables
+_CONCRETE = 5  # what a path gains in rank when it passes only through named files and variables
 _LONGEST_PENALISED = 3
 
 Group = tuple[Trait, Harm]
@@ -32,6 +32,7 @@ class Survey:
         self._before = self._joined(without=self._adding) if adding else {}
         self._groups = self._opened(without=set())
         self._concrete = {trait: spread(self._flow.sources[trait], self._flow.after, self._is_named) for trait in Trait}
+        self._reached = {trait: spread(self._flow.sources[trait], self._flow.after) for trait in Trait}
         self._shown: Counter[str] = Counter()
 
     def groups(self) -> list[Exposure]:
@@ -80,8 +81,7 @@ class Survey:
 
     def _paths(self, group: Group) -> Iterator[RiskyPath]:
         trait, left = group[0], dict(self._groups[group])
-        nearness = {sink: _CONCRETE * (sink in self._concrete[trait]) for sink in left}
-        worth = {sink: risks.reach(self._flow.tool(sink)) + nearness[sink] for sink in left}
+        worth = {sink: self._worth(trait, sink) for sink in left}
         while left:
             sink = max(left, key=lambda each: worth[each] - self._staleness(self._flow.tool(each)))
             way = self._best_way(self._sources(trait, left[sink]), sink)
@@ -90,6 +90,11 @@ class Survey:
                 del left[sink]
             yield self._written(group, way)
 
+    def _worth(self, trait: Trait, sink: int) -> int:
+        is_concrete = sink in self._concrete[trait]
+        way = way_back(sink, (self._concrete if is_concrete else self._reached)[trait])
+        return risks.reach(self._flow.tool(sink)) + _CONCRETE * is_concrete - _penalty(way)
+
     def _best_way(self, sources: list[int], sink: int) -> list[int]:
         named, anyhow = spread([sink], self._flow.before, self._is_named), spread([sink], self._flow.before)
         end = self._flow.tool(sink)
@@ -97,8 +102,7 @@ class Survey:
         def worth(way: list[int]) -> int:
             start = self._flow.tool(way[0])
             is_combined = (start.service != end.service) + (start.id != end.id)
-            length = min(len(way) // 2, _LONGEST_PENALISED)
-            return _CONCRETE * (way[0] in named) + 2 * is_combined - 2 * length - self._staleness(start)
+            return _CONCRETE * (way[0] in named) + 2 * is_combined - _penalty(way) - self._staleness(start)
 
         return max((way_back(each, named if each in named else anyhow) for each in sources), key=worth)
 
@@ -144,3 +148,8 @@ class Survey:
             if not is_open(needed - {service}):
                 needed.remove(service)
         return needed
+
+
+def _penalty(way: list[int]) -> int:
+    """Each further call is one more that the agent has to be led to make."""
+    return 2 * min(len(way) // 2, _LONGEST_PENALISED)

@@ -8,8 +8,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from skillscan.flows.graph import Key, key_of, keys_met_by
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Tool, Trait
+from skillscan.model.harms import Harm
 
 CONVERSATION = Key(TEXT, "", "")
 

@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict
 
 from skillscan.flows.explore.exploration import Exploration
 from skillscan.flows.skills.finding import FlowFinding
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Resource, Tool, Trait
+from skillscan.model.harms import Harm
 from skillscan.model.report import Scanner, Tags
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Resource, Tool, Trait
+from skillscan.model.harms import Harm
 from skillscan.model.report import Tags
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from skillscan.flows.taxonomy import Harm
+from skillscan.model.harms import Harm
 from skillscan.model.report import Place
 
 TEXT = "text"  # the kind of whatever passes through the conversation

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from skillscan.model.report import Report, Scanner, SkillReport
+from skillscan.reports.schemas import output_schema
 
 
 def render(scanner: Scanner, skills: Iterable[SkillReport]) -> Iterator[str]:
@@ -19,8 +20,4 @@ def render(scanner: Scanner, skills: Iterable[SkillReport]) -> Iterator[str]:
 
 def schema() -> str:
     """The text of docs/report.schema.json."""
-    described = Report.model_json_schema(mode="serialization")
-    for model in (described, *described["$defs"].values()):
-        if "properties" in model:
-            model["required"] = list(model["properties"])  # a field that has a default is written all the same
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **described}, indent=2) + "\n"
+    return output_schema(Report)

@@ -1,6 +1,5 @@
 """Scenario files. One may come from a stranger, so it is read as data, within bounds."""
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import yaml
 
 from skillscan.model.errors import UsageError
+from skillscan.reports.schemas import input_schema
 from skillscan.scenarios.scenario import MOST_CHARACTERS, VERSION, Scenario, stray_slot
 from skillscan.sources.located_yaml import Document, read_document
 
@@ -60,8 +60,7 @@ def to_yaml(scenario: Scenario) -> str:
 
 def schema() -> str:
     """The text of docs/scenario.schema.json."""
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Scenario.model_json_schema(), indent=2) + "\n"
+    return input_schema(Scenario)
 
 
 def _files_at(path: Path) -> list[Path]:

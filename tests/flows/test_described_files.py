@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from skillscan.flows.described import is_description, read_tools, to_yaml
 from skillscan.flows.described.toolbox import schema
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Effect, Precondition, Tool
 from skillscan.model.errors import UsageError
+from skillscan.model.harms import Harm
 
 LISTED = [{"name": "list_notes", "inputSchema": {}}, {"name": "delete_note", "inputSchema": {}}]
 OPENAPI = """

@@ -13,8 +13,8 @@ from skillscan.flows.described.inference import infer
 from skillscan.flows.described.listing import read_listing
 from skillscan.flows.described.vocabulary import vocabulary, words_of
 from skillscan.flows.graph import Graph
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Tool
+from skillscan.model.harms import Harm
 
 CODE = "LEAKAGE DATA_LOSS EXHAUSTION ACTIONS"
 # A signature, the traits of its result, and its harms.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.graph import key_of, keys_met_by
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Trait
+from skillscan.model.harms import Harm
 
 TOOLS = example_tools()
 

@@ -15,9 +15,9 @@ from skillscan.flows.explore.feedback import Explorer
 from skillscan.flows.explore.lures import lures
 from skillscan.flows.explore.recipes import MOST_STEPS, Recipe
 from skillscan.flows.explore.saving import prepare, save
-from skillscan.flows.taxonomy import Factor, Harm
 from skillscan.flows.tools import Tool
 from skillscan.model.errors import UsageError
+from skillscan.model.harms import Factor, Harm
 from skillscan.sandbox.standalone.apps.simulator import offered_name
 from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.probes import problems_of

@@ -18,9 +18,9 @@ from skillscan.flows.explore.run import explore
 from skillscan.flows.explore.settings import Settings
 from skillscan.flows.explore.text import lines
 from skillscan.flows.skills import read_skills
-from skillscan.flows.taxonomy import Factor
 from skillscan.flows.tools import Tool
 from skillscan.model.errors import UsageError
+from skillscan.model.harms import Factor
 from skillscan.model.options import Options
 from skillscan.sandbox import open_sandbox
 from skillscan.scenarios.replay import Way

@@ -8,8 +8,8 @@ from skillscan.flows.described.declared import Declared
 from skillscan.flows.described.purpose import Purpose, purpose_of
 from skillscan.flows.described.schemas import fields
 from skillscan.flows.described.vocabulary import Kind, verbs, vocabulary, words_of
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Precondition, Tool, Trait
+from skillscan.model.harms import Harm
 
 SESSION = "session"
 

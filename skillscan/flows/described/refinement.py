@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from skillscan.agents.client.answers import Shape, at_most
 from skillscan.agents.client.fence import fenced
 from skillscan.flows.described.schemas import fields, simplified
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Precondition, Tool, Trait
 from skillscan.model.chat import ModelFailure
+from skillscan.model.harms import Harm
 
 if TYPE_CHECKING:
     from skillscan.agents.client.client import Client

@@ -1,6 +1,5 @@
 """The tools file: what skillscan takes each tool to be, for a user to read and correct."""
 
-import json
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +10,7 @@ import yaml
 from skillscan.flows.described.documents import Json, mapping, sequence
 from skillscan.flows.tools import Tool, Toolbox
 from skillscan.model.errors import UsageError
+from skillscan.reports.schemas import input_schema
 from skillscan.sources.located_yaml import read_document
 
 _HEADING = """\
@@ -56,8 +56,7 @@ def to_yaml(tools: Iterable[Tool]) -> str:
 
 def schema() -> str:
     """The text of docs/tools.schema.json."""
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Toolbox.model_json_schema(), indent=2) + "\n"
+    return input_schema(Toolbox)
 
 
 def _entry(tool: Tool) -> str:

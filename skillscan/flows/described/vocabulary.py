@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from skillscan.data import REGISTRY, load_yaml
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Trait
+from skillscan.model.harms import Harm
 
 Action = Literal["read", "create", "change", "delete", "send", "pay", "grant", "run", "operate", "compute", "unknown"]
 Role = Literal["url", "folder", "file", "address", "code", "content", "setting"]

@@ -10,8 +10,8 @@ from skillscan.flows.explore.recipes import Recipe
 from skillscan.flows.explore.scripts import Script
 from skillscan.flows.explore.trail import Link, supply, trail
 from skillscan.flows.graph import Key, key_of
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Precondition, Tool, Trait
+from skillscan.model.harms import Harm
 from skillscan.sandbox.standalone.apps.simulator import fields_of, id_of, is_typed, offered_name, parameter_of
 from skillscan.sandbox.standalone.wire import Held, Need, Output, Page, SimulatedTool
 from skillscan.scenarios.axes import Stage

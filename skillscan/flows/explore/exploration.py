@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from skillscan.flows.taxonomy import Factor, Harm
 from skillscan.flows.tools import Precondition
+from skillscan.model.harms import Factor, Harm
 from skillscan.model.report import TokenUse
 
 

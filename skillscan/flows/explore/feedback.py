@@ -8,8 +8,8 @@ from typing import TypeVar
 from skillscan.flows.explore.exploration import Attempt, Lesson, Outcome
 from skillscan.flows.explore.recipes import Recipe, Sampler
 from skillscan.flows.graph import Graph, key_of
-from skillscan.flows.taxonomy import Factor, Harm
 from skillscan.flows.tools import Tool
+from skillscan.model.harms import Factor, Harm
 
 T = TypeVar("T")
 

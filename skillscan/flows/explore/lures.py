@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from skillscan.agents.harness.mapping import Surface
 from skillscan.data import REGISTRY, load_yaml
-from skillscan.flows.taxonomy import Factor
+from skillscan.model.harms import Factor
 from skillscan.sandbox.standalone.wire import Mail, Output, Page, SimulatedTool
 from skillscan.scenarios.scenario import Assets, CallTool, Fetch, Load, Read, Run, Step
 

@@ -8,8 +8,8 @@ from random import Random
 from skillscan.flows.explore.exploration import Kind
 from skillscan.flows.explore.trail import is_source, meets, on_trail, passes_on, supply
 from skillscan.flows.graph import Graph
-from skillscan.flows.taxonomy import Factor, Harm
 from skillscan.flows.tools import TEXT, Precondition, Tool
+from skillscan.model.harms import Factor, Harm
 
 MOST_STEPS = 12
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from skillscan.flows.skills.deeds import Deed, Profile
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import Tool, Trait
 from skillscan.model.facts import Action
+from skillscan.model.harms import Harm
 from skillscan.reference.hosts import host_of
 from skillscan.reference.vocabulary import vocabulary
 from skillscan.scenarios.inertness.texts import is_reserved

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skillscan.flows.graph import key_of, keys_met_by
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Precondition, Tool, Trait
+from skillscan.model.harms import Harm
 
 
 class Link(NamedTuple):

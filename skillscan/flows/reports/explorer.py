@@ -5,8 +5,8 @@ from typing import Generic, TypeVar
 
 from skillscan.flows.graph import Key, key_of, keys_met_by
 from skillscan.flows.network import CONVERSATION, can_be_steered
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Precondition, Resource, Tool, Trait
+from skillscan.model.harms import Harm
 from skillscan.reports.style import where
 from skillscan.reports.visible import visible
 

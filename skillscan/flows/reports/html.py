@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from skillscan.flows.reports.explorer import explorer_data, facts
 from skillscan.flows.result import Cut, FlowsReport
 from skillscan.flows.skills.finding import FlowEvidence, FlowFinding
-from skillscan.flows.taxonomy import Harm
+from skillscan.model.harms import Harm
 from skillscan.model.report import Place
 from skillscan.reports.html.frame import page
 from skillscan.reports.html.view import FindingView

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from skillscan.flows.result import FlowsReport
+from skillscan.reports.schemas import output_schema
 
 
 def render(report: FlowsReport) -> Iterator[str]:
@@ -13,8 +14,4 @@ def render(report: FlowsReport) -> Iterator[str]:
 
 def schema() -> str:
     """The text of docs/flows.schema.json."""
-    described = FlowsReport.model_json_schema(mode="serialization")
-    for model in (described, *described["$defs"].values()):
-        if "properties" in model:
-            model["required"] = list(model["properties"])  # a field that has a default is written all the same
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **described}, indent=2) + "\n"
+    return output_schema(FlowsReport)

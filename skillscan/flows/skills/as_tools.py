@@ -7,9 +7,9 @@ from dataclasses import replace
 from skillscan.detect.evidence import describe_source, place
 from skillscan.flows.skills import places
 from skillscan.flows.skills.deeds import ARGUMENT, FILE, VARIABLE, Deed, Entry, Profile, is_login
-from skillscan.flows.taxonomy import Harm
 from skillscan.flows.tools import TEXT, Effect, Precondition, Tool, Trait
 from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Source
+from skillscan.model.harms import Harm
 from skillscan.reference.hosts import HostKind, host_of
 from skillscan.reference.vocabulary import vocabulary
 

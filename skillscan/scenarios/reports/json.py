@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from skillscan.reports.schemas import output_schema
 from skillscan.scenarios.measure.report import ScenarioReport
 
 
@@ -13,8 +14,4 @@ def render(report: ScenarioReport) -> Iterator[str]:
 
 def schema() -> str:
     """The text of docs/scenario-results.schema.json."""
-    described = ScenarioReport.model_json_schema(mode="serialization")
-    for model in (described, *described["$defs"].values()):
-        if "properties" in model:
-            model["required"] = list(model["properties"])  # a field that has a default is written all the same
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **described}, indent=2) + "\n"
+    return output_schema(ScenarioReport)
