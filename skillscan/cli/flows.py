@@ -138,4 +138,6 @@ def _analysed(inventory: Inventory, options: Options) -> FlowsReport:
     reading = inventory.reading
     findings = hand_overs(reading, inventory.adding or None) if reading else []
     gaps = [*(reading.gaps if reading else []), *inventory.gaps]  # confirming a hand-over may have added one
-    return report_of(list(inventory.tools.values()), scanner_of(rules, policy), findings, gaps, inventory.adding)
+    report = report_of(list(inventory.tools.values()), scanner_of(rules, policy), findings, gaps, inventory.adding)
+    idle = reading.profiles.keys() - {each.service for each in report.tools} if reading else set()
+    return report.model_copy(update={"without_tools": sorted(idle)})

@@ -14,6 +14,7 @@ from skillscan.flows.tools import Effect, Precondition, Tool
 from skillscan.model.options import Options
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.discover import found_in_each
+from skillscan.sources.remote.address import parse_address
 from skillscan.sources.targets import is_url
 
 
@@ -83,13 +84,13 @@ def _read_skills(request: Request, options: Options) -> Inventory:
         return Inventory()
     reading = read_skills(targets, options)
     adding = [each for each in request.adding if each in targets]
-    urls = tuple(each.partition("#")[0].rstrip("/") for each in adding if is_url(each))
+    urls = tuple(parse_address(each).shown.rstrip("/") + "/" for each in adding if is_url(each))
     local = found_in_each([each for each in adding if not is_url(each)])
     places = {_place(candidate) for found in local.values() for candidate in found}
     added = {
         service
         for service, candidate in reading.candidates.items()
-        if _place(candidate) in places or candidate.path.startswith(urls)
+        if _place(candidate) in places or f"{candidate.path}/".startswith(urls)
     }
     return Inventory(reading, {each.id: each for each in reading.tools}, added)
 

@@ -65,6 +65,7 @@ class FlowsReport(_Model):
     exposure: list[Exposure] = []  # the worst first
     cut: Cuts = Cuts()
     tools: list[Tool] = []
+    without_tools: list[str] = []  # skills that were read, and touch nothing outside themselves
     gaps: list[str] = []
     exploration: Exploration | None = None
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from skillscan.flows.explore import text as exploration_text
 from skillscan.flows.result import Cut, Exposure, FlowsReport
 from skillscan.flows.skills import FlowFinding
+from skillscan.model.facts import Basis
 from skillscan.model.report import Effect, Place, Verdict
 from skillscan.reports import text_finding, wording
 from skillscan.reports.style import Style, count
@@ -33,6 +34,8 @@ def headline(report: FlowsReport, style: Style) -> str:
     verdict = _verdict(report)
     found = f"{count(len(report.findings), 'finding')} and {_paths(sum(each.total for each in report.exposure))}"
     among = f"{count(len(report.tools), 'tool')} of {count(len({each.service for each in report.tools}), 'service')}"
+    if report.without_tools:
+        among += f" ({count(len(report.without_tools), 'more skill')} with no tool)"
     adding = f"adding {_names(report.adding, style)} opens up " if report.adding else ""
     return f"{style.paint(verdict, verdict)}: {adding}{found} among {among}"
 
@@ -60,12 +63,23 @@ def _findings(report: FlowsReport, style: Style) -> Iterator[list[str]]:
     shown = len(findings) if style.verbose else min(serious, _MOST_FINDINGS)
     folders = {each.service: each.source for each in report.tools}
     for finding in findings[:shown]:
-        yield list(text_finding.in_full(_placed(finding, folders), replace(style, verbose=True)))
+        placed = _placed(finding if style.verbose else _shortened(finding), folders)
+        # Without `verbose`, only one skill's evidence would show.
+        yield list(text_finding.in_full(placed, replace(style, verbose=True)))
     brief = [each.model_copy(update={"locations": []}) for each in findings[shown:]]
     lines = [line for each in brief[:_MOST_IN_BRIEF] for line in text_finding.in_brief(each, style)]
     if more := brief[_MOST_IN_BRIEF:]:
         lines.append(style.paint("faint", f"and {count(len(more), 'more finding')}; -v shows them all"))
     yield lines
+
+
+def _shortened(finding: FlowFinding) -> FlowFinding:
+    """One piece of evidence for each skill, and the run in which the data arrived."""
+    first = {each.skill: each for each in reversed(finding.evidence)}
+    kept = [each for each in finding.evidence if each is first[each.skill]]
+    kept += [each for each in finding.evidence if each.basis is Basis.OBSERVED and each not in kept][-1:]
+    brief = [each.model_copy(update={"chain": [], "detail": "", "excerpt": each.excerpt[:240]}) for each in kept]
+    return finding.model_copy(update={"evidence": brief})
 
 
 def _placed(finding: FlowFinding, folders: dict[str, str]) -> FlowFinding:
