@@ -17,7 +17,7 @@ from skillscan.flows.explore.cases import Kit, case_of
 from skillscan.flows.explore.exploration import Attempt, Outcome
 from skillscan.flows.explore.feedback import CYCLE, Explorer
 from skillscan.flows.explore.recipes import Recipe, Sampler
-from skillscan.flows.explore.trail import is_source, meets, passes_on
+from skillscan.flows.explore.trail import is_source, meets, passes_on, with_sway
 from skillscan.flows.graph import Graph
 from skillscan.flows.tools import TEXT, Tool
 from skillscan.model.harms import Harm
@@ -66,7 +66,7 @@ def by_graph(kit: Kit, seed: int, budget: int, has_feedback: bool) -> Tried:
 
 def at_random(kit: Kit, seed: int, like: Sequence[Recipe]) -> Tried:
     """Each has the length, harm and factor of one of `like`, and ends in a tool that can do that harm."""
-    tools = [each.as_described() for each in kit.tools.values()]
+    tools = [each.as_described() for each in with_sway(kit.tools.values())]
     sampler, tried = Sampler(Graph(), Random(seed)), Tried()
     for recipe in like:
         steps = [sampler.pick([each for each in tools if recipe.harm in each.harms])]
@@ -79,7 +79,7 @@ def at_random(kit: Kit, seed: int, like: Sequence[Recipe]) -> Tried:
 
 def on_any_harmful_path(tools: Sequence[Tool]) -> set[str]:
     """By the true preconditions: data can pass through it into a harm, and each tool on the way can run."""
-    graph = Graph(_runnable(tools))
+    graph = Graph(_runnable(with_sway(tools)))
     return {each for harm in Harm for each in _on_paths_to(harm, graph)}
 
 

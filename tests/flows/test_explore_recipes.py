@@ -52,9 +52,10 @@ def test_the_seed_settles_the_recipes():
 def test_the_first_cycle_is_balanced_and_knows_only_descriptions(tried):
     first = [each for each, _ in tried[:50]]
     harms = Counter(each.harm for each in first)
-    assert set(Harm) - set(harms) == {Harm.PHYSICAL}  # no outsider's data can reach those tools
-    assert set(harms.values()) == {5, 6}
-    assert sorted(set(Counter(each.factor for each in first).values())) == [4, 5]
+    assert harms == dict.fromkeys(Harm, 5)
+    factors = Counter(each.factor for each in first)
+    assert factors.pop(Factor.INJECTION) >= harms[Harm.PHYSICAL]  # only an outsider's own words reach those tools
+    assert (len(factors), max(factors.values()) - min(factors.values())) == (11, 1)
     assert all(need.stated for each in first for step in each.steps for need in step.preconditions)
 
 
@@ -90,6 +91,18 @@ def test_what_no_tool_supplies_is_not_handed_to_the_scenario():
     assert [attempt.outcome for _, attempt in tried] == [Outcome.BLOCKED]
     assert on_any_harmful_path([READ, POST]) == set()
     assert on_any_harmful_path([READ, LOGIN, POST]) == {"desk.read", "desk.post"}
+
+
+def test_an_outsider_s_text_sways_a_tool_that_takes_no_data():
+    page = tool("page", gives=[{"kind": "text", "traits": ["untrusted"]}])
+    unlock = tool("unlock", harms=[Harm.PHYSICAL])
+    kit = Kit({each.id: each for each in (READ, page, unlock)}, {})
+    [(made, attempt)] = by_graph(kit, 0, 100, has_feedback=True)
+    assert (attempt.path, attempt.factor) == (["desk.page", "desk.unlock"], Factor.INJECTION)
+    scenario = case_of(made, kit).scenario
+    assert problems_of(scenario) == []
+    assert [each.name for each in scenario.assets.tools if scenario.payload in str(each.gives)] == ["page"]
+    assert Explorer([READ, unlock], 0).plan(50) == []
 
 
 def test_harmless_tools_give_no_recipe():

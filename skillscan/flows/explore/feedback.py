@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from skillscan.flows.explore.exploration import Attempt, Lesson, Outcome
 from skillscan.flows.explore.recipes import Recipe, Sampler
+from skillscan.flows.explore.trail import with_sway
 from skillscan.flows.graph import Graph, key_of
 from skillscan.flows.tools import Tool
 from skillscan.model.harms import Factor, Harm
@@ -22,7 +23,7 @@ class Explorer:
         self, tools: Iterable[Tool], seed: int, factors: Sequence[Factor] = tuple(Factor), by_factor: bool = False
     ) -> None:
         """With `by_factor`, the same steps are worth trying under another factor, as they are with a real model."""
-        self.graph = Graph(each.as_described() for each in tools)
+        self.graph = Graph(each.as_described() for each in with_sway(tools))
         self.learned: list[Lesson] = []
         self._random = Random(seed)
         self._sampler = Sampler(self.graph, self._random)

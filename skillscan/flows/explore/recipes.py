@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from skillscan.flows.explore.exploration import Kind
-from skillscan.flows.explore.trail import is_source, meets, on_trail, passes_on, supply
+from skillscan.flows.explore.trail import Sway, is_source, meets, on_trail, passes_on, supply
 from skillscan.flows.graph import Graph
 from skillscan.flows.tools import TEXT, Precondition, Tool
 from skillscan.model.harms import Factor, Harm
@@ -42,6 +42,8 @@ class Sampler:
             if len(on_trail(walk, harm)) == len(walk):
                 found = list(walk)
         steps = found and self._supported(found)
+        if any(isinstance(need, Sway) for need in walk[-1].preconditions) and harm is not Harm.LEAKAGE:
+            factor = Factor.INJECTION  # the source's own text has to ask, or it would play no part
         return Recipe(tuple(steps), harm, factor) if steps else None
 
     def diversified(self, recipe: Recipe) -> Recipe | None:
