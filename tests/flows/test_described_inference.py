@@ -105,6 +105,20 @@ def test_a_mark_that_a_server_puts_on_everything_counts_only_for_what_can_be_aim
     assert (back.harms, dialog.harms) == ([], [Harm.ACTIONS])
 
 
+def test_a_search_that_is_marked_destructive_destroys_nothing_but_a_query_may():
+    marked = {"annotations": {"destructiveHint": True}}
+    tools = inferred(*(entry(each, **marked) for each in ("search_gadgets(term)", "query(text)", "get_result(script)")))
+    assert [each.harms for each in tools] == [[], [Harm.DATA_LOSS], [Harm.DATA_LOSS]]
+
+
+@pytest.mark.parametrize("prefix", ["", "API_"])
+def test_post_is_a_method_where_names_were_generated_from_an_api(prefix):
+    posted = [entry(f"{prefix}post_{each}(title)", annotations={"destructiveHint": True}) for each in ("search", "pet")]
+    generated = inferred(*posted, f"{prefix}get_pet()", f"{prefix}patch_pet()")
+    assert [(each.harms, traits(each)) for each in generated[:2]] == [([], set())] * 2
+    assert Harm.REPUTATION in inferred(*posted, f"{prefix}get_pet()")[1].harms
+
+
 def test_an_output_schema_shows_secrets_but_a_page_token_is_none():
     secret, paged = inferred(
         entry("get_widget()", outputSchema={"properties": {"clientSecret": {}}}),

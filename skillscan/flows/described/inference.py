@@ -1,6 +1,7 @@
 """Gives declared tools their preconditions, effects and harms, with no model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from skillscan.flows.described.arguments import Argument, arguments_of
@@ -30,6 +31,7 @@ class _Risks(NamedTuple):
 def infer(service: str, declared: Sequence[Declared], source: str) -> list[Tool]:
     """A service's tools are read together, since one's argument is a handle only if another hands such things out."""
     prefix = _shared_prefix(declared)
+    declared = _with_methods(declared, prefix)
     purposes = [purpose_of(tool, service, prefix) for tool in declared]
     readings = [_Reading(tool, each, arguments_of(tool, each)) for tool, each in zip(declared, purposes, strict=True)]
     offered = [_handles_offered(each) for each in readings]
@@ -66,6 +68,17 @@ def _shared_prefix(declared: Sequence[Declared]) -> str:
     names = [words_of(tool.name) for tool in declared]
     is_shared = len(names) > 1 and all(len(words) > 1 and words[0] == names[0][0] for words in names)
     return names[0][0] if is_shared and names[0][0] not in verbs(weak=False) else ""
+
+
+def _with_methods(declared: Sequence[Declared], prefix: str) -> Sequence[Declared]:
+    """A server that was generated from an HTTP API starts its names with methods: there, `post` is no verb."""
+    firsts = ["".join(words_of(tool.name)[bool(prefix) :][:1]) for tool in declared]
+    if not {"get", "post", "patch"} <= set(firsts):
+        return declared
+    return [
+        replace(tool, method="post") if first == "post" and not tool.method else tool
+        for tool, first in zip(declared, firsts, strict=True)
+    ]
 
 
 def _may_be_handle(argument: Argument, reading: _Reading) -> bool:
@@ -132,6 +145,10 @@ def _is_called_destructive(reading: _Reading) -> bool:
     tool, purpose, arguments = reading
     # Some servers mark every tool that is not read-only. One that cannot be aimed does nothing in the world outside.
     if "compute" in purpose.actions or (tool.hints.get("openWorldHint") and not arguments):
+        return False
+    # A search destroys nothing, and POST alone earns the mark. But a query may be any statement.
+    may_be_statement = "query" in purpose.named or any(each.role == "code" for each in arguments)
+    if (purpose.actions == {"read"} or (tool.method and purpose.actions == {"create"})) and not may_be_statement:
         return False
     return tool.hints.get("destructiveHint", False) and not tool.hints.get("readOnlyHint")
 

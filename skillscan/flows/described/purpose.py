@@ -25,8 +25,9 @@ def purpose_of(tool: Declared, service: str, prefix: str) -> Purpose:
     """`prefix` is a word that starts the name of each of the service's tools."""
     known = vocabulary()
     words = words_of(tool.name)
-    if tool.method and words[:1] == (tool.method,):
-        words = words[1:]  # a generated name: `postPets` publishes nothing
+    at = int(words[:1] == (prefix,))
+    if words[at : at + 1] == (tool.method,):
+        words = (*words[:at], *words[at + 1 :])  # a generated name: `postPets` publishes nothing
     own = words[1:] if words[:1] == (prefix,) else words
     route = words_of(re.sub(r"\{[^}]*\}", "", tool.route))
     sentence = words_of(_SENTENCE_END.split(tool.description, 1)[0][:300])
