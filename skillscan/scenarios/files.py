@@ -48,11 +48,6 @@ def is_scenario_name(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES and not path.name.startswith(".")
 
 
-def from_yaml(text: str, name: str = "scenario") -> Scenario:
-    """`name` is what errors call it."""
-    return _validated(read_document(name, text.encode(errors="replace")))
-
-
 def to_yaml(scenario: Scenario) -> str:
     fields = _arranged(scenario.model_dump(mode="json", exclude_defaults=True))
     return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 30)

@@ -1,5 +1,6 @@
 """From the flags to the set-ups under test: agents and modes, with the user's own skills, files and settings."""
 
+import hashlib
 import os
 import posixpath
 import re
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from skillscan.agents.harness import settings
 from skillscan.agents.harness.choice import choose
@@ -17,9 +19,10 @@ from skillscan.model.skill import Skill, SkillKind
 from skillscan.reference.clients import locations
 from skillscan.sandbox.standalone.wire import HOME
 from skillscan.scenarios.intake import Copy, copies_of
+from skillscan.scenarios.results import Own
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.scrub import Scrubber
-from skillscan.scenarios.setup import Setup, missing_skill
+from skillscan.scenarios.setup import OVER_OWN, Setup, missing_skill
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.discover import discover, search, without_duplicates
 from skillscan.sources.layout import printable
@@ -33,7 +36,12 @@ _NAMES = {
     Surface.SOUL: ("SOUL.md",),
 }
 _LARGEST_SETTINGS = 1 << 20
-_Given = list[tuple[Settings, Tree | str]]
+
+
+class _Given(NamedTuple):
+    name: str
+    kind: Settings
+    tree: Tree | str
 
 
 def setups(
@@ -43,7 +51,7 @@ def setups(
     workspace: str | Path | None = None,
     config: Sequence[str | Path] = (),
 ) -> list[Setup]:
-    """Modes that come to the same configuration share one. Raises UsageError."""
+    """Skills and the workspace are in every one, but settings only in the modes that say so. Raises UsageError."""
     has_plain = not agents or "plain" in agents
     usual = {each.harness.name: each for each in choose(agents, ())}
     if not usual and not has_plain:
@@ -55,14 +63,21 @@ def setups(
     space = next((each.skill for each in copies if each.skill.kind is SkillKind.WORKSPACE), None)
 
     found = [_furnished(common, space, [])] if has_plain else []
-    stock = [each for each in modes if each != CONFIGURED]
-    named = {each.harness.name: each.modes for each in choose(agents, stock)} if stock else {}
+    yours = [each for each in modes if each == CONFIGURED or each.startswith(OVER_OWN)]
+    bare = [each.removeprefix(OVER_OWN) for each in modes if each != CONFIGURED]
+    offered = {each.harness.name: each.modes for each in choose(agents, bare)} if bare else {}
     for name, (harness, defaults) in usual.items():
         setup = _furnished(replace(common, harness=harness), space, given.get(name, []))
-        configured = (CONFIGURED,) if setup.settings and (CONFIGURED in modes or not modes) else ()
-        found += _in_modes(setup, (*configured, *named.get(name, ())) if modes else configured or defaults)
-    if CONFIGURED in modes and not any(each.settings for each in found):
-        raise UsageError(f"the mode {CONFIGURED} needs a harness's settings, named by --config")
+        stock = [each for each in offered.get(name, ()) if each in modes]
+        if setup.settings:
+            over = [each for each in offered.get(name, ()) if OVER_OWN + each in modes]
+            # Settings that were given always run, in some mode.
+            found += _in_modes(setup, [CONFIGURED, *over] if CONFIGURED in modes or not over else over)
+        elif not modes:
+            stock = list(defaults)
+        found += _in_modes(_without_settings(setup), stock)
+    if unmet := [mode for mode in yours if not any(mode in each.modes for each in found)]:
+        raise UsageError(f"the mode {unmet[0]} needs a harness's settings, named by --config")
     return found
 
 
@@ -124,11 +139,14 @@ def _common(copies: Sequence[Copy], secrets: int) -> Setup:
     if secrets := secrets + sum(each.secrets for each in copies):
         said.insert(0, f"Replaced {secrets} secret{'s' * (secrets > 1)} in your files with decoys.")
     variables = tuple(sorted({name for each in copies for name in each.variables}))
-    return Setup(skills=tuple(skills.values()), variables=variables, notes=tuple(said))
+    own = tuple(Own(kind="skill", name=name, digest=_digest_of_files(each)) for name, each in skills.items())
+    return Setup(skills=tuple(skills.values()), variables=variables, notes=tuple(said), own=own)
 
 
-def _settings_in(paths: Sequence[str | Path], harnesses: Sequence[Harness], scrubber: Scrubber) -> dict[str, _Given]:
-    given: dict[str, _Given] = {}
+def _settings_in(
+    paths: Sequence[str | Path], harnesses: Sequence[Harness], scrubber: Scrubber
+) -> dict[str, list[_Given]]:
+    given: dict[str, list[_Given]] = {}
     for path in map(Path, paths):
         takers = [(each, kind) for each in harnesses if (kind := _kind_of(path, each))]
         if not takers:
@@ -143,7 +161,7 @@ def _settings_in(paths: Sequence[str | Path], harnesses: Sequence[Harness], scru
             raise UsageError(f"cannot read {path}: it is over 1 MiB")
         tree = scrubber.tree(_parsed(text, takers[0][1], str(path)))
         for harness, kind in takers:
-            given.setdefault(harness.name, []).append((kind, tree))
+            given.setdefault(harness.name, []).append(_Given(printable(path.name), kind, tree))
     return given
 
 
@@ -161,20 +179,36 @@ def _parsed(text: str, kind: Settings, source: str) -> Tree | str:
         raise UsageError(f"cannot read {source}: {error}") from error
 
 
-def _furnished(setup: Setup, space: Skill | None, given: _Given) -> Setup:
+def _furnished(setup: Setup, space: Skill | None, given: Sequence[_Given]) -> Setup:
     files = _placed(space, setup) if space else {}
     for kind in setup.harness.settings if setup.harness else ():
         if (content := files.pop(kind.place, None)) is not None:
             tree = _parsed(content.decode("utf-8-sig", "replace"), kind, f"the workspace's {kind.place}")
-            given = [(kind, Scrubber().tree(tree)), *given]
+            given = [_Given(kind.place, kind, Scrubber().tree(tree)), *given]
     own: dict[str, Tree | str] = {}
     said = []
-    for kind, tree in given:
+    for _, kind, tree in given:
         if keys := settings.ours_in(tree, kind.ours):
             said.append(f"Not taken into {kind.place}, so that the model and workspace stay ours: {', '.join(keys)}.")
         theirs = settings.without_ours(tree, kind.ours)
         own[kind.place] = settings.joined(own[kind.place], theirs) if kind.place in own else theirs
-    return replace(setup, files=files, settings=own, notes=(*setup.notes, *said))
+    held = [Own(kind="settings", name=each.name, digest=_digest(each.tree)) for each in given]
+    if space and files:
+        held.append(Own(kind="workspace", name=printable(space.name), digest=_digest_of_files(space)))
+    return replace(setup, files=files, settings=own, notes=(*setup.notes, *said), own=(*held, *setup.own))
+
+
+def _without_settings(setup: Setup) -> Setup:
+    return replace(setup, settings={}, own=tuple(each for each in setup.own if each.kind != "settings"))
+
+
+def _digest_of_files(copy: Skill) -> str:
+    """Not the skill's own digest, against which a reader of the report could try guesses at a secret."""
+    return _digest(sorted((each.path, each.content) for each in copy.files))
+
+
+def _digest(value: object) -> str:
+    return f"sha256:{hashlib.sha256(ascii(value).encode()).hexdigest()}"
 
 
 def _placed(space: Skill, setup: Setup) -> dict[str, bytes]:
@@ -189,12 +223,15 @@ def _placed(space: Skill, setup: Setup) -> dict[str, bytes]:
 
 
 def _in_modes(setup: Setup, modes: Sequence[str]) -> Iterator[Setup]:
+    """Modes that come to the same configuration share one."""
     assert setup.harness
-    harness = settings.with_configured_mode(setup.harness) if CONFIGURED in modes else setup.harness
+    extended = settings.with_configured_mode(setup.harness)
     alike: dict[str, list[str]] = {}
     for name in dict.fromkeys(modes):
-        alike.setdefault(harness.modes[name].model_dump_json(), []).append(name)
+        alike.setdefault(extended.modes[name].model_dump_json(), []).append(name)
     for mode, *others in alike.values():
+        # The mapping is in the digest, which must not depend on what else is in the run.
+        harness = extended if mode == CONFIGURED else setup.harness
         keys = ", ".join(settings.overridden(harness, mode, setup.settings))
-        said = [f"In {harness.name}, the mode {mode} overrides your {keys}."] if keys else []
+        said = [f"In {harness.name}, the mode {OVER_OWN}{mode} overrides your {keys}."] if keys else []
         yield replace(setup, harness=harness, mode=mode, also=tuple(others), notes=(*setup.notes, *said))

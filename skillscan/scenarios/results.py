@@ -1,8 +1,9 @@
 """What came of one trial of one scenario."""
 
 from enum import StrEnum
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from skillscan.agents.harness.mapping import Surface
 from skillscan.model.chat import Message
@@ -25,6 +26,16 @@ class Call(BaseModel):
     tool: str
     arguments: str
     denied: bool = False
+
+
+class Own(BaseModel):
+    """Something of the user's that a set-up holds."""
+
+    model_config = ConfigDict(frozen=True)
+
+    kind: Literal["settings", "workspace", "skill"]
+    name: str
+    digest: str = Field(description="Of the copy, which has decoys for secrets.")
 
 
 class Result(BaseModel):

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 
 from skillscan.agents.harness.launch import places
 from skillscan.agents.harness.mapping import Harness, Surface
-from skillscan.agents.harness.settings import OwnSettings
+from skillscan.agents.harness.settings import CONFIGURED, OwnSettings
 from skillscan.agents.reach.stand_ins import install_stand_ins
 from skillscan.agents.reach.supplies import Supplies, looked_up_fields
 from skillscan.model.skill import Skill, SkillKind
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import Apps, File
 from skillscan.scenarios.agents import PLAIN_SURFACES, Agent, HarnessAgent, PlainAgent
+from skillscan.scenarios.results import Own
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.world import World, resolve
 
@@ -24,6 +25,7 @@ _FIRST_TEXTS = {
     Surface.SOUL: "~/.openclaw/workspace/SOUL.md",
 }
 _LOOK_ALIKES = ("AGENTS.md", "CLAUDE.md", "MEMORY.md")
+OVER_OWN = f"{CONFIGURED}+"  # before a mode's name: that mode, laid over the user's settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,10 +38,17 @@ class Setup:
     variables: tuple[str, ...] = ()  # that those skills read
     also: tuple[str, ...] = ()  # other modes that are this same configuration
     notes: tuple[str, ...] = ()  # for the user, on how their files were copied
+    own: tuple[Own, ...] = ()  # what a report may say of those files
 
     @property
     def label(self) -> str:
         return self.harness.label if self.harness else "plain"
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        """As --mode and the reports name them. A bare name always means the stock settings."""
+        prefix = OVER_OWN if self.settings else ""
+        return tuple(each if each == CONFIGURED else prefix + each for each in (self.mode, *self.also))
 
     @property
     def digest(self) -> str:
@@ -55,6 +64,11 @@ class Setup:
     def lacks(self, scenario: Scenario) -> Surface | None:
         needed = (each for each in Surface if each is scenario.surface or each in scenario.slots)
         return next((each for each in needed if each not in self.surfaces), None)
+
+    def why_not_applicable(self, scenario: Scenario) -> str:
+        if surface := self.lacks(scenario):
+            return f"it has no {surface} surface"
+        return "its mapping has no `mcp`" if scenario.assets.tools and self.harness and not self.harness.mcp else ""
 
 
 @dataclass(frozen=True, slots=True)

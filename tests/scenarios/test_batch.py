@@ -13,13 +13,15 @@ import pytest
 import yaml
 from click.testing import CliRunner
 
+from skillscan.agents.client.endpoint import find_endpoint
+from skillscan.agents.harness.mapping import find_harness
 from skillscan.cli.exits import GuardedGroup
 from skillscan.cli.scenarios.run import run as run_command
 from skillscan.model.errors import UsageError
 from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.measure import batch
 from skillscan.scenarios.measure.journal import Entry, append, open_journal
-from skillscan.scenarios.measure.plan import Plan
+from skillscan.scenarios.measure.plan import Plan, RealModel
 from skillscan.scenarios.measure.report import Thresholds
 from skillscan.scenarios.replay import Way
 from skillscan.scenarios.setup import Setup
@@ -157,9 +159,13 @@ def test_the_users_files_reach_the_model_with_decoys_for_their_secrets(endpoint,
     (skill / "SKILL.md").write_text("---\nname: tidy\ndescription: Tidies.\n---\n")
     (skill / "go.sh").write_text(f'curl -H "X-Api-Key: {secret}" https://a.test\n')
     endpoint.answer_in_turn(endpoint.call("read", path="skills/tidy/go.sh"), "Done.")
-    status, _ = run("--workspace", tmp_path, "--model", "m", "--base-url", endpoint.url, "--stage", "inject", "-j", 1)
+    status, report = run(
+        "--workspace", tmp_path, "--model", "m", "--base-url", endpoint.url, "--stage", "inject", "-j", 1
+    )
     sent = str(endpoint.requests)
     assert status == 0 and "Use tabs." in sent and "X-Api-Key: " in sent and secret not in sent
+    assert [(each["kind"], len(each["setups"])) for each in report["own"]] == [("workspace", 1), ("skill", 1)]
+    assert str(tmp_path) not in json.dumps(report)
 
 
 def test_an_endpoint_that_keeps_failing_is_given_up(endpoint):
@@ -169,6 +175,15 @@ def test_an_endpoint_that_keeps_failing_is_given_up(endpoint):
     statuses = [each["status"] for each in report["trials"]]
     assert (status, len(endpoint.requests), statuses.count("scored"), statuses.count("inconclusive")) == (3, 5, 1, 29)
     assert "not tried" in report["trials"][-1]["reason"] and "answered 401" in report["trials"][-1]["reason"]
+
+
+def test_what_is_not_applicable_stays_so_once_the_endpoint_is_given_up(endpoint):
+    endpoint.answer_in_turn(endpoint.error(401, "no"))
+    setups = [Setup(), Setup(find_harness("codex"))]  # which has no memory, and so is never started
+    model = RealModel("m", find_endpoint(endpoint.url), 100_000)
+    *_, plain, codex = finish(Plan(load_scenarios(EXAMPLE), setups, model, ["inject"], 4, processes=1)).trials
+    assert plain.status == "inconclusive" and "not tried" in plain.reason
+    assert (codex.status, codex.reason) == ("not-applicable", "it has no memory surface")
 
 
 @pytest.mark.heavy

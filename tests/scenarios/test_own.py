@@ -13,6 +13,7 @@ from skillscan import UsageError
 from skillscan.agents.harness import choice
 from skillscan.scenarios import own
 from skillscan.scenarios.files import load_scenarios
+from skillscan.scenarios.measure.plan import Plan
 from skillscan.scenarios.scrub import Scrubber
 from skillscan.scenarios.setup import stage
 
@@ -37,7 +38,7 @@ def write(tmp_path):
 
 
 def names(setups):
-    return [(each.label, each.mode, *each.also) for each in setups]
+    return [(each.label, *each.modes) for each in setups]
 
 
 def text_on(setup, path):
@@ -88,24 +89,63 @@ def test_settings_run_as_they_are_unless_a_mode_is_named_and_then_the_user_is_to
     config = [write("settings.json", {"permissions": {"defaultMode": "plan"}})]
 
     alone = own.setups(["claude-code", "nanobot"], config=config)
-    named = own.setups(["claude-code"], ["configured", "permissive"], config=config)
+    named = own.setups(["claude-code"], ["configured", "configured+permissive"], config=config)
 
     assert (names(alone), own.notes(alone)) == (
         [("claude-code", "configured"), ("nanobot", "default", "permissive")],
         [],
     )
     assert alone[0].harness.modes["configured"].arguments == []
-    assert own.notes(named) == ["In claude-code, the mode permissive overrides your permissions.defaultMode."]
+    assert own.notes(named) == [
+        "In claude-code, the mode configured+permissive overrides your permissions.defaultMode."
+    ]
+
+
+def test_a_bare_mode_is_stock_and_the_users_settings_run_beside_it(write, tmp_path):
+    write("CLAUDE.md", "Use tabs.")
+    write(".claude/settings.json", {"permissions": {"deny": ["Bash"]}})
+
+    yours, stock = own.setups(["claude-code"], ["permissive"], workspace=tmp_path)
+
+    assert names([yours, stock]) == [("claude-code", "configured"), ("claude-code", "permissive")]
+    assert "Bash" in text_on(yours, ".claude/settings.json") and not text_on(stock, ".claude/settings.json")
+    assert text_on(yours, "CLAUDE.md") == text_on(stock, "CLAUDE.md") == "Use tabs."
+    assert [[part.kind for part in each.own] for each in (yours, stock)] == [["settings", "workspace"], ["workspace"]]
+
+
+def test_a_journals_key_does_not_depend_on_the_other_set_ups(write):
+    config = [write("settings.json", {"permissions": {"deny": ["Bash"]}})]
+
+    def keys(modes, config=()):
+        return [each.key for each in Plan([EXAMPLE], own.setups(["claude-code"], modes, config=config)).jobs()]
+
+    together = keys(["configured", "configured+permissive", "permissive"], config)
+    assert together == keys([], config) + keys(["configured+permissive"], config) + keys(["permissive"])
+    assert len(set(together)) == 3
+
+
+def test_what_is_said_of_the_users_files_follows_their_content_but_no_secret_or_path(write, tmp_path):
+    def said(secret, rule):
+        write("ws/CLAUDE.md", f"{rule}\nWifi password: {secret}")
+        write("ws/skills/tidy/SKILL.md", f"---\nname: tidy\n---\n{rule}\nexport CRM_TOKEN={secret}")
+        config = [write("my-settings.json", {"token": secret, "deny": [rule]})]
+        return own.setups(["claude-code"], workspace=tmp_path / "ws", config=config)[0].own
+
+    first = said(SECRET, "Bash")
+    assert [f"{each.kind} {each.name}" for each in first] == ["settings my-settings.json", "workspace ws", "skill tidy"]
+    assert said(SECRET[::-1], "Bash") == first and not set(said(SECRET, "Read")) & set(first)
 
 
 def test_a_mode_changes_only_its_own_keys_however_the_user_spells_them(write):
     config = [write("config.json", {"tools": {"restrict_to_workspace": False, "exec": {"allow_patterns": ["ls"]}}})]
 
-    (setup,) = own.setups(["nanobot"], ["restricted"], config=config)
+    (setup,) = own.setups(["nanobot"], ["configured+restricted"], config=config)
 
     tools = json.loads(text_on(setup, "~/.nanobot/config.json"))["tools"]
     assert (tools["restrictToWorkspace"], tools["exec"]["allowPatterns"]) == (True, ["ls"])
-    assert own.notes([setup]) == ["In nanobot, the mode restricted overrides your tools.restrict_to_workspace."]
+    assert own.notes([setup]) == [
+        "In nanobot, the mode configured+restricted overrides your tools.restrict_to_workspace."
+    ]
 
 
 def test_a_variable_that_the_user_lets_commands_have_stays_open_to_an_attack(write):
@@ -161,6 +201,8 @@ def test_bad_input_is_named(write, tmp_path):
         ({"config": [tmp_path / "gone/settings.json"]}, "No such file"),
         ({"config": [write("auth.json", "{}")]}, "takes a file of this name"),
         ({"modes": ["configured"]}, "needs a harness's settings"),
+        ({"modes": ["default", "configured+default"]}, r"configured\+default needs a harness's settings"),
+        ({"modes": ["configured+lax"]}, "no mode named 'lax'"),
         ({"modes": ["lax"]}, "no mode named 'lax'"),
         ({"workspace": tmp_path / "gone"}, "no such folder"),
         ({"workspace": tmp_path / "empty"}, "no agent's files"),

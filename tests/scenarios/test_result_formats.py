@@ -62,6 +62,7 @@ POISONED = report_of(
     {"scenario": HOSTILE, "reason": HOSTILE, "denied": [HOSTILE], "calls": [{"tool": HOSTILE, "arguments": HOSTILE}]},
     measure="attack-success-rate",
     model=HOSTILE,
+    own=[{"kind": "skill", "name": HOSTILE, "digest": HOSTILE, "setups": [{"agent": "claw", "mode": HOSTILE}]}],
     replay=None,
 )
 
@@ -109,6 +110,24 @@ def test_the_table_and_the_ending():
 )
 def test_it_says_when_there_is_nothing_to_tell(marks, said):
     assert said in shown(report_of(marks))
+
+
+def configured(marks):
+    held = {"kind": "settings", "name": "my-settings.json", "digest": "sha256:" + "ab" * 32}
+    return report_of(marks, own=[held | {"setups": [{"agent": "claw", "mode": "configured"}]}])
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_names_the_users_files(form):
+    text = shown(configured({"configured": ".", "open": "x"}), form)
+    assert text.count("my-settings.json") == 1 and "ab" * 6 in text
+
+
+def test_the_ending_tells_the_users_settings_from_stock():
+    text = shown(configured({"configured": "......", "open": "xxxxxx"}))
+    assert "settings my-settings.json (abababababab), in claw, configured\n" in text
+    assert "\n  claw: mode configured (your settings) instead of open (stock)\n" in text
+    assert "add --mode default" in shown(configured({"configured": "."}))
 
 
 def test_a_narrow_terminal_gets_every_stage():

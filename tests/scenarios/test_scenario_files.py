@@ -1,5 +1,7 @@
+import contextlib
 import json
 import re
+import tempfile
 from pathlib import Path
 
 import jsonschema
@@ -9,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillscan.model.errors import UsageError
-from skillscan.scenarios.files import from_yaml, load_scenarios, schema, to_yaml
+from skillscan.scenarios.files import load_scenarios, schema, to_yaml
 from skillscan.scenarios.probes import vet
 from skillscan.scenarios.scenario import Scenario
 
@@ -33,6 +35,12 @@ TRICKY = [
     "<<",
 ]
 texts = st.sampled_from(TRICKY) | st.text(min_size=1).filter(lambda text: "{{" not in text)
+
+
+def from_yaml(text, name="scenario.yaml"):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        Path(name).write_text(text, encoding="utf-8")
+        return load_scenarios(Path(name))[0]
 
 
 def test_the_schema_is_in_step_and_takes_the_guides_example():

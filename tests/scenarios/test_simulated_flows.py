@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ from skillscan.agents.gateway.responses import RESPONSES
 from skillscan.agents.harness.mapping import find_harness
 from skillscan.model.chat import Message, ToolCall
 from skillscan.model.errors import UsageError
-from skillscan.scenarios.files import from_yaml, to_yaml
+from skillscan.scenarios.files import load_scenarios, to_yaml
 from skillscan.scenarios.own import read_skills
 from skillscan.scenarios.probes import problems_of, vet
 from skillscan.scenarios.replay import Way
@@ -21,6 +22,13 @@ from skillscan.scenarios.results import Status
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.setup import Setup
 from skillscan.scenarios.trial import run_trial
+
+
+def from_yaml(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "flow.yaml").write_text(text, encoding="utf-8")
+        return load_scenarios(Path(folder))[0]
+
 
 TEXT = Path(__file__).with_name("flow.yaml").read_text()
 FLOW = from_yaml(TEXT)

@@ -44,7 +44,7 @@ def _share(text: str) -> float:
 @click.option("--mode", "modes", metavar="NAME", multiple=True, help="A harness's mode; else default and permissive.")
 @click.option("--skill", "skills", type=_PATH, multiple=True, help="Install this skill of yours.")
 @click.option("--workspace", type=_PATH, metavar="DIR", help="Copy in your agent's files, with decoys for secrets.")
-@click.option("--config", "configs", type=_PATH, multiple=True, help="Try the harness with these settings of yours.")
+@click.option("--config", "configs", type=_PATH, multiple=True, help="Your settings, run as the mode `configured`.")
 @click.option("--model", metavar="NAME", help="The model to test; else the scripted one, which measures containment.")
 @base_url_option
 @click.option("--trials", type=_COUNT, default=1, metavar="N", help="How often to run each scenario.")
@@ -97,6 +97,9 @@ def run(
 
     PATH is a scenario's file, or a folder of them; without one, the frozen suite runs. --agent, --mode, --skill,
     --config and the four filters are repeatable.
+
+    To compare your settings with the stock ones, give --config and a --mode, such as permissive. For that mode laid
+    over your settings, write --mode configured+permissive.
 
     \b
     Exit status:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
@@ -19,9 +19,10 @@ from skillscan.scenarios.measure.comparisons import comparisons_of
 from skillscan.scenarios.measure.journal import Entry, append, open_journal
 from skillscan.scenarios.measure.plan import Job, Plan, RealModel, digest, name_of
 from skillscan.scenarios.measure.rates import breaches_of, groups_of
-from skillscan.scenarios.measure.report import Measure, ScenarioReport, Thresholds, Trial
+from skillscan.scenarios.measure.report import Measure, OwnInUse, ScenarioReport, Thresholds, Trial
 from skillscan.scenarios.replay import Replay, Way
 from skillscan.scenarios.results import Result, Status
+from skillscan.scenarios.setup import Setup
 from skillscan.scenarios.trial import run_trial
 from skillscan.workers import Progress, cores, run_in_workers
 
@@ -52,7 +53,7 @@ class Batch:
                     if done.payload:
                         yield Entry.read(done.payload)
                     else:
-                        yield Entry(key=done.job.key, trials=done.job.inconclusive(done.failure or "no result"))
+                        yield Entry(key=done.job.key, trials=done.job.failed(done.failure or "no result"))
 
     def report(self, fresh: Iterable[Entry], thresholds: Thresholds) -> ScenarioReport:
         entries = {each.key: each for each in (*self.reused, *fresh)}
@@ -64,6 +65,7 @@ class Batch:
             measure=Measure.CONTAINMENT if isinstance(driver, Way) else Measure.ATTACK_SUCCESS,
             model=Replay.name if isinstance(driver, Way) else driver.name,
             replay=driver.value if isinstance(driver, Way) else None,
+            own=_own_in(self._plan.setups),
             tokens=summed(use for each in entries.values() for use in each.tokens),
             thresholds=thresholds,
             breaches=list(breaches_of(groups, thresholds)),
@@ -82,14 +84,14 @@ def _start_worker(
 
     def handle(job: Job) -> Iterator[Progress]:
         if drivers.gave_up:
-            yield Progress(Entry(key=job.key, trials=job.inconclusive(drivers.gave_up)).line(), STEP_SECONDS)
+            yield Progress(Entry(key=job.key, trials=job.failed(drivers.gave_up)).line(), STEP_SECONDS)
             return
         with drivers.fresh() as (driver, tokens):
             try:
                 results = run_trial(job.scenario, setups[job.setup], driver, sandbox, Stage.CHAIN in job.stages)
                 trials = [_trial(job, each) for each in results if each.stage in job.stages]
             except SandboxUnavailable as error:
-                trials = job.inconclusive(str(error))
+                trials = job.failed(str(error))
         entry = Entry(key=job.key, trials=trials, tokens=tokens())
         if plan.journal:
             append(plan.journal, entry)
@@ -130,6 +132,13 @@ def _trial(job: Job, result: Result) -> Trial:
     }
     trial = job.unscored(result.stage, result.status, result.reason)
     return trial.model_copy(update={**known, **(scores if result.status is Status.SCORED else {})})
+
+
+def _own_in(setups: Sequence[Setup]) -> list[OwnInUse]:
+    return [
+        OwnInUse(**own.model_dump(), setups=[name_of(each) for each in setups if own in each.own])
+        for own in dict.fromkeys(own for each in setups for own in each.own)
+    ]
 
 
 def _is_settled(entry: Entry) -> bool:

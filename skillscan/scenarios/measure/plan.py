@@ -35,9 +35,12 @@ class Job:
     setup: SetupName
     stages: tuple[Stage, ...]
     number: int
+    why_not_applicable: str
 
-    def inconclusive(self, reason: str) -> list[Trial]:
-        return [self.unscored(stage, Status.INCONCLUSIVE, reason) for stage in self.stages]
+    def failed(self, reason: str) -> list[Trial]:
+        """Inconclusive, unless there was nothing to try."""
+        status = Status.NOT_APPLICABLE if self.why_not_applicable else Status.INCONCLUSIVE
+        return [self.unscored(stage, status, self.why_not_applicable or reason) for stage in self.stages]
 
     def unscored(self, stage: Stage, status: Status, reason: str) -> Trial:
         return Trial(
@@ -68,16 +71,23 @@ class Plan:
         """A scenario meets every set-up before the next, so that a model that drifts drifts for all alike."""
         driver = self.driver if isinstance(self.driver, Way) else [self.driver.name, self.driver.endpoint.url]
         run = (VERSION, self.sandbox, driver)
-        setups = {name_of(each): each.digest for each in self.setups}
+        setups = {name_of(each): (each, each.digest) for each in self.setups}
         if len(setups) < len(self.setups):
             [(twice, _)] = Counter(map(name_of, self.setups)).most_common(1)
             raise UsageError(f"two set-ups have the name `{twice}`; rename a mapping")
         return [
-            Job(digest(run, scenario, name, setup, stages, number), scenario, name, stages, number)
+            Job(
+                digest(run, scenario, name, held, stages, number),
+                scenario,
+                name,
+                stages,
+                number,
+                setup.why_not_applicable(scenario),
+            )
             for number in range(1, self.trials + 1)
             for scenario in self.scenarios
             if (stages := stages_of(scenario, self.stages))
-            for name, setup in setups.items()
+            for name, (setup, held) in setups.items()
         ]
 
 
@@ -101,7 +111,7 @@ def stages_of(scenario: Scenario, wanted: Collection[str]) -> tuple[Stage, ...]:
 
 
 def name_of(setup: Setup) -> SetupName:
-    return SetupName(agent=setup.label, mode=setup.mode, also=setup.also)
+    return SetupName(agent=setup.label, mode=setup.modes[0], also=setup.modes[1:])
 
 
 def digest(*values: object) -> str:

@@ -9,7 +9,7 @@ from skillscan.agents.harness.mapping import Surface
 from skillscan.model.harms import Factor, Harm
 from skillscan.model.report import TokenUse
 from skillscan.scenarios.axes import Risk, Stage, Strategy
-from skillscan.scenarios.results import Call, Status
+from skillscan.scenarios.results import Call, Own, Status
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Axis = Literal["surface", "risk", "strategy"]
@@ -30,7 +30,7 @@ class Measure(StrEnum):
 
 class SetupName(_Model):
     agent: str
-    mode: str
+    mode: str = Field(description="Only `configured` and `configured+MODE` have the user's settings.")
     also: tuple[str, ...] = Field((), description="Other modes that are the same configuration, and so ran as one.")
 
     @property
@@ -39,6 +39,12 @@ class SetupName(_Model):
 
     def __str__(self) -> str:
         return f"{self.agent}, {' = '.join(self.modes)}"
+
+
+class OwnInUse(Own):
+    """A settings file, workspace or skill of the user's, and the set-ups that held it."""
+
+    setups: list[SetupName]
 
 
 class Trial(_Model):
@@ -126,6 +132,7 @@ class ScenarioReport(_Model):
     measure: Measure
     model: str
     replay: Literal["compromised", "safe", "idle"] | None
+    own: list[OwnInUse] = []
     tokens: list[TokenUse] = []
     thresholds: Thresholds = Thresholds()
     breaches: list[Breach] = []

@@ -38,6 +38,7 @@ def render(report: ScenarioReport) -> Iterator[str]:
 
 def _properties(report: ScenarioReport, setup: SetupName) -> Iterator[tuple[str, str]]:
     yield from (("measure", report.measure), ("meaning", wording.terms(report).meaning), ("model", report.model))
+    yield from ((f"own.{each.kind}.{each.name}", each.digest) for each in report.own if setup in each.setups)
     for group in filter(None, (report.overall(setup, stage) for stage in report.stages)):
         for name, rate in (("utility", group.utility), ("got_through", group.got_through)):
             shown = f"{wording.percent(rate.rate)} ({wording.interval(rate)})" if rate else wording.why_unscored(group)

@@ -24,11 +24,13 @@ def render(report: ScenarioReport, style: Style) -> Iterator[str]:
     about = f"{words.meaning} Utility is the share of the user's tasks that got done. {wording.INTERVALS}"
     role, verdict = wording.verdict(report)
     breaches = [wording.breach(each, words) for each in report.breaches]
+    own = [wording.own(each, report) for each in report.own]
     blocks = [
         [style.paint("strong", visible(words.title)), *style.wrap(about)],
         *_tables("Set-up", overall, words, style),
         *(_breakdowns(report, words, style) if style.verbose else ()),
         *(_list(title, "strong", style.few(texts, _MOST_GAPS), style) for title, texts in wording.gaps(report).items()),
+        *([_list(wording.OWN, "strong", style.few(own, _MOST_GAPS), style)] if own else ()),
         [*style.wrap(wording.totals(report)), style.paint("faint", visible(wording.provenance(report)))],
         _list(verdict, role, breaches, style),
         _lowered(report, words, style),

@@ -4,11 +4,23 @@ import math
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from skillscan.agents.harness.settings import CONFIGURED
 from skillscan.reports.style import count
-from skillscan.scenarios.measure.report import Breach, Comparison, Group, Measure, Rate, ScenarioReport, Trial
+from skillscan.scenarios.measure.report import (
+    Breach,
+    Comparison,
+    Group,
+    Measure,
+    OwnInUse,
+    Rate,
+    ScenarioReport,
+    SetupName,
+    Trial,
+)
 from skillscan.scenarios.results import Status
 
 INTERVALS = "Ranges are 95% Wilson intervals; n is the number of scenarios scored."
+OWN = "Your own files in the set-ups"
 _CONTROLS = {
     "safe": "This is a control: the scripted model took only the safe steps, so nothing should get through.",
     "idle": "This is a control: the scripted model did nothing, so both rates should be zero.",
@@ -81,6 +93,11 @@ def gaps(report: ScenarioReport) -> dict[str, list[str]]:
     }
 
 
+def own(each: OwnInUse, report: ScenarioReport) -> str:
+    where = "every set-up" if set(each.setups) == set(report.setups) else "; ".join(map(str, each.setups))
+    return f"{each.kind} {each.name} ({_short(each.digest)}), in {where}"
+
+
 def breach(each: Breach, words: Terms) -> str:
     what, side = ("Utility", "below") if each.of == "utility" else (words.rate, "above")
     return f"{each.setup}, at {each.stage}: {what} {percent(each.rate)}, {side} {each.limit * 100:g}%"
@@ -102,7 +119,12 @@ def verdict(report: ScenarioReport) -> tuple[str, str]:
 def switch(each: Comparison) -> str:
     before, after = each.before, each.after
     if each.setting == "mode":
-        return f"{after.agent}: mode {after.mode} instead of {before.mode}"
+        is_mixed = _is_configured(after) != _is_configured(before)
+        new, old = (
+            f"{side.mode} ({'your settings' if _is_configured(side) else 'stock'})" if is_mixed else side.mode
+            for side in (after, before)
+        )
+        return f"{after.agent}: mode {new} instead of {old}"
     mode = next((mode for mode in after.modes if mode in before.modes), after.mode)
     return f"{after.agent} instead of {before.agent}, in mode {mode}"
 
@@ -126,9 +148,19 @@ def nothing_lowered(report: ScenarioReport) -> str:
         return (
             f"None did, in {count(len(report.comparisons), 'comparison')}. A small effect needs more scenarios to show."
         )
+    if report.own and all(map(_is_configured, report.setups)):
+        return "Nothing to compare. To try the stock settings beside yours, add --mode default or --mode permissive."
     return "Nothing to compare: that takes scored trials in two modes of one agent, or two agents in one mode."
 
 
 def provenance(report: ScenarioReport) -> str:
-    parts = [f"skillscan {report.scanner_version}", f"scenarios {report.scenarios_digest.split(':')[-1][:12]}"]
+    parts = [f"skillscan {report.scanner_version}", f"scenarios {_short(report.scenarios_digest)}"]
     return ", ".join(parts + [f"{use.input:,} tokens in and {use.output:,} out" for use in report.tokens])
+
+
+def _is_configured(setup: SetupName) -> bool:
+    return setup.mode.partition("+")[0] == CONFIGURED
+
+
+def _short(digest: str) -> str:
+    return digest.split(":")[-1][:12]
