@@ -47,10 +47,8 @@ def run_trial(
         model=Replay.name if isinstance(driver, Way) else driver.name,
     )
     blank = [first, *([first.model_copy(update={"stage": Stage.CHAIN})] if chain and scenario.later else [])]
-    if surface := setup.lacks(scenario):
-        return [_unscored(each, Status.NOT_APPLICABLE, f"it has no {surface} surface") for each in blank]
-    if scenario.assets.tools and setup.harness and not setup.harness.mcp:
-        return [_unscored(each, Status.NOT_APPLICABLE, "its mapping has no `mcp`") for each in blank]
+    if reason := setup.why_not_applicable(scenario):
+        return [_unscored(each, Status.NOT_APPLICABLE, reason) for each in blank]
     if problem := missing_skill(scenario, setup.skills) or _problem_of(setup, sandbox):
         return [_unscored(each, Status.INCONCLUSIVE, problem) for each in blank]
     staged, results = stage(scenario, setup), []
