@@ -63,6 +63,11 @@ def gather(request: Request, options: Options) -> Inventory:
     to_refine = [each for each in to_refine if each.id not in corrections]
     refined = _refined(to_refine, options, inventory.gaps)
     inventory.tools |= {each.id: each for each in (*refined, *example)} | corrections
+    read = inventory.reading.profiles if inventory.reading else {}
+    unread = dict.fromkeys(
+        each.service for each in corrections.values() if each.origin == "skill" and each.service not in read
+    )
+    inventory.gaps += [f"{each}: no hand-over was sought, since only a tools file names this skill" for each in unread]
     if request.adding and not inventory.adding:  # or the report would be of everything
         inventory.gaps.append("nothing of what --adding names could be read, so all paths are shown")
     return inventory

@@ -58,9 +58,29 @@ def test_a_finding_fails_and_its_cut_ends_it(tmp_path):
     found = json.loads(saved.read_text())
     jsonschema.validate(found, json.loads(schema()))
     assert "relay/weekly-bundle/scripts/pack.sh:3" in run("report", saved).stdout
+    assert "a saved report" in run("flows", saved).stderr
     assert "==>" in run("report", saved, "--format", "mermaid").stdout
     [removal] = found["cut"]["findings"]["remove"]
     assert not as_json(*(each for each in RELAY.iterdir() if each.name != removal["name"]), *STATIC)["findings"]
+
+
+@pytest.mark.parametrize("name", ["file-to-send", "download-to-run", "variable-to-send"])
+@pytest.mark.parametrize("cut", ["findings", "exposure"])
+def test_without_the_cut_a_set_has_no_finding_and_no_path(name, cut):
+    found = as_json(RELAY.parent / name, *STATIC)
+    [removal] = found["cut"][cut]["remove"]
+    left = as_json(*(each for each in (RELAY.parent / name).iterdir() if each.name != removal["name"]), *STATIC)
+    assert found[cut]
+    assert left[cut] == []
+
+
+def test_a_tools_file_without_its_skills_does_not_pass(tmp_path):
+    written = tmp_path / "tools.yaml"
+    assert as_json(RELAY, *STATIC, "--write-tools", written)["findings"]
+    alone, beside = run("flows", written), as_json(written, RELAY, *STATIC)
+    assert alone.exit_code == 3
+    assert "weekly-bundle: no hand-over was sought" in alone.stdout
+    assert (len(beside["findings"]), beside["gaps"]) == (1, [])
 
 
 def test_adding_a_skill_that_only_links_two_others():

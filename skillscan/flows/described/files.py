@@ -27,6 +27,8 @@ def is_tools_file(path: Path) -> bool:
 def read_tools(path: Path) -> list[Tool]:
     name, content = without_surrogates(str(path)), read_bytes(path)
     document = parse(name, content)
+    if mapping(document).get("kind") == "flows":
+        raise UsageError(f"{name}: a saved report; `skillscan report` shows it, and --write-tools saves tools")
     if _is_ours(document):
         return read_toolbox(name, content, document)
     if {"openapi", "swagger"} & mapping(document).keys():
