@@ -74,6 +74,13 @@ def test_without_the_cut_a_set_has_no_finding_and_no_path(name, cut):
     assert left[cut] == []
 
 
+def test_the_headline_counts_a_skill_that_has_no_tool(tmp_path):
+    (tmp_path / "quiet").mkdir()
+    (tmp_path / "quiet" / "SKILL.md").write_text("---\nname: quiet\ndescription: x\n---\n")
+    result = run("flows", tmp_path / "quiet", listing(tmp_path / "mail.json"), *STATIC)
+    assert "among 2 tools of 1 skill and 1 service\n" in result.stdout
+
+
 def test_a_tools_file_without_its_skills_does_not_pass(tmp_path):
     written = tmp_path / "tools.yaml"
     assert as_json(RELAY, *STATIC, "--write-tools", written)["findings"]

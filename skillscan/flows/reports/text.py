@@ -33,9 +33,10 @@ def render(report: FlowsReport, style: Style) -> Iterator[str]:
 def headline(report: FlowsReport, style: Style) -> str:
     verdict = _verdict(report)
     found = f"{count(len(report.findings), 'finding')} and {_paths(sum(each.total for each in report.exposure))}"
-    among = f"{count(len(report.tools), 'tool')} of {count(len({each.service for each in report.tools}), 'service')}"
-    if report.without_tools:
-        among += f" ({count(len(report.without_tools), 'more skill')} with no tool)"
+    skills = {each.service for each in report.tools if each.origin == "skill"}.union(report.without_tools)
+    services = {each.service for each in report.tools} - skills
+    read = [count(len(names), noun) for names, noun in ((skills, "skill"), (services, "service")) if names]
+    among = f"{count(len(report.tools), 'tool')} of {' and '.join(read) or 'no skill'}"
     adding = f"adding {_names(report.adding, style)} opens up " if report.adding else ""
     return f"{style.paint(verdict, verdict)}: {adding}{found} among {among}"
 
