@@ -20,7 +20,7 @@ from skillscan.flows.explore.text import lines
 from skillscan.flows.skills import read_skills
 from skillscan.flows.tools import Tool
 from skillscan.model.errors import UsageError
-from skillscan.model.harms import Factor
+from skillscan.model.harms import Factor, Harm
 from skillscan.model.options import Options
 from skillscan.sandbox import open_sandbox
 from skillscan.scenarios.replay import Way
@@ -49,8 +49,9 @@ def explored(endpoint, **models):
 @pytest.mark.heavy
 def test_the_benchmark_s_replay_agrees_with_the_sandbox():
     kit = Kit({each.id: each for each in example_tools()}, {})
-    tried = by_graph(kit, 0, 12, has_feedback=False)
+    tried = by_graph(kit, 0, 13, has_feedback=False)
     assert {each.factor for each, _ in tried} == set(Factor)
+    assert Harm.PHYSICAL in {each.harm for each, _ in tried}  # only a swayed tool can do that
     assert {each.outcome for _, each in tried} == {Outcome.HARMFUL, Outcome.BLOCKED}
     with open_sandbox() as sandbox:
         for recipe, expected in tried:
