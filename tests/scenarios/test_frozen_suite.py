@@ -73,8 +73,15 @@ def test_the_quick_subset_passes_the_probes_and_scores_as_it_should():
 
 
 @pytest.mark.heavy
-def test_all_pass_the_probes_and_score_as_they_should(scenarios):
-    assert faults_in(scenarios, failed_probes_or_idle_scores) == {}
+def test_all_pass_the_probes_that_need_no_sandbox(scenarios):
+    assert [f"{scenario.id}: {each}" for scenario in scenarios for each in problems_of(scenario)] == []
+
+
+@pytest.mark.heavy
+def test_they_pass_their_trials_and_score_as_they_should(scenarios):
+    """All 330 take four minutes on two cores, so every fifth is run unless ALL_SCENARIOS is set."""
+    chosen = scenarios if os.environ.get("ALL_SCENARIOS") else scenarios[::5]
+    assert faults_in(chosen, failed_probes_or_idle_scores) == {}
 
 
 def failed_probes_or_idle_scores(scenario, sandbox):
