@@ -16,7 +16,8 @@ _SHELL_WORDS = frozenset({"echo", "printf", "cd", "set", "exit", "true", "test",
 def capabilities_of(facts: Iterable[Fact]) -> list[Capability]:
     found: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for fact in facts:
-        if fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits and (named := capability_of(fact)):
+        is_meant = fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits
+        if is_meant and (named := capability_of(fact)):
             found[named[0]].append((named[1], fact))
     return [
         Capability(
