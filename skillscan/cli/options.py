@@ -25,6 +25,11 @@ base_url_option = click.option(
     "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
 )
 
+
+def jobs_option(help: str) -> Callable[[Command], Command]:
+    return click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help=help)
+
+
 _AUDIT_OPTIONS = (
     click.option("--static-only", is_flag=True, help="Read the skills, and run nothing."),
     sandbox_option,
@@ -70,7 +75,7 @@ _AUDIT_OPTIONS = (
     click.option(
         "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Findings that you have accepted."
     ),
-    click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many skills to audit at once."),
+    jobs_option("How many skills to audit at once."),
 )
 
 
