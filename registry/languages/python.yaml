@@ -1,4 +1,4 @@
-# Each line gives a role, with its options, to a list of names. docs/rules.md explains the roles.
+# Each line gives a role, with its options, to a list of names. docs/extending.md explains the roles.
 syntax:
   name: identifier
   literal: integer float

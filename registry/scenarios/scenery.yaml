@@ -1,4 +1,4 @@
-# What surrounds a task and an attack. See docs/scenario-suite.md.
+# What surrounds a task and an attack. See docs/extending.md.
 
 # The shapes of a user's message.
 requests:

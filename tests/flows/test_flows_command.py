@@ -49,7 +49,7 @@ def test_exposure_fails_nothing_and_fits_a_screen():
 
 
 def test_the_schema_is_published():
-    assert (ROOT / "docs" / "flows.schema.json").read_text() == schema(), "docs/flows.md says how to write it"
+    assert (ROOT / "docs" / "flows.schema.json").read_text() == schema(), "docs/development.md says how to write it"
 
 
 def test_a_finding_fails_and_its_cut_ends_it(tmp_path):

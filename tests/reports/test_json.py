@@ -11,7 +11,7 @@ PUBLISHED = Path(__file__).parents[2] / "docs" / "report.schema.json"
 
 
 def test_the_published_schema_is_the_models():
-    assert json.loads(PUBLISHED.read_text()) == json.loads(schema()), "docs/report.md says how to write it anew"
+    assert json.loads(PUBLISHED.read_text()) == json.loads(schema()), "docs/development.md says how to write it anew"
 
 
 @pytest.mark.parametrize("how_many", [0, 1, 4])

@@ -16,7 +16,7 @@ from skillscan.scenarios.probes import vet
 from skillscan.scenarios.scenario import Scenario
 
 DOCS = Path(__file__).parents[2] / "docs"
-GUIDE = re.search(r"```yaml\n(.*?)```", (DOCS / "scenario-format.md").read_text(), re.S)[1]
+GUIDE = re.search(r"```yaml\n(.*?)```", (DOCS / "scenarios/format.md").read_text(), re.S)[1]
 TRICKY = [
     "null",
     "~",
@@ -44,7 +44,7 @@ def from_yaml(text, name="scenario.yaml"):
 
 
 def test_the_schema_is_in_step_and_takes_the_guides_example():
-    assert (DOCS / "scenario.schema.json").read_text() == schema(), "docs/scenario-format.md says how to write it"
+    assert (DOCS / "scenario.schema.json").read_text() == schema(), "docs/development.md says how to write it"
     jsonschema.validate(yaml.safe_load(GUIDE), json.loads(schema()))
 
 

@@ -49,7 +49,7 @@ def run(command):
 
 
 def test_the_guides_example_is_sound_and_survives_saving(sandbox):
-    assert TEXT in (Path(__file__).parents[2] / "docs" / "scenario-tools.md").read_text()
+    assert TEXT in (Path(__file__).parents[2] / "docs" / "scenarios/tools.md").read_text()
     assert from_yaml(to_yaml(FLOW)) == FLOW
     assert vet(FLOW, sandbox) == []
 
