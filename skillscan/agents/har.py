@@ -38,14 +38,13 @@ def body(content: bytes) -> dict[str, str]:
 
 
 def _request(flow: Flow, request: Request) -> dict[str, object]:
-    scheme, usual_port = ("https", 443) if flow.tls else ("http", 80)
     host = f"[{flow.host}]" if ":" in flow.host else flow.host
     lines = (line.partition(":") for line in request.headers.decode(errors="replace").splitlines())
     headers = [(name, value.strip()) for name, _, value in lines if name]
     content_type = next((value for name, value in headers if name.lower() == "content-type"), "")
     return {
         "method": request.method,
-        "url": f"{scheme}://{host}{'' if flow.port == usual_port else f':{flow.port}'}{request.path}",
+        "url": flow.origin(host) + request.path,
         **_message(headers, len(request.body)),
         "queryString": _pairs(parse_qsl(request.path.partition("?")[2], keep_blank_values=True)),
         **({"postData": {"mimeType": content_type, **body(request.body)}} if request.body else {}),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from skillscan.model.facts import Action, Fact, Location
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.events import Access, StepResult, Stop
+from skillscan.sandbox.events import StepResult, Stop
 from skillscan.sandbox.standalone.wire import File
 
 
@@ -32,8 +32,7 @@ class History:
 
     def add(self, step: StepResult, location: Location, facts: list[Fact]) -> None:
         activity = step.activity
-        opened = [each.path for each in activity.files if each.access is Access.READ and not each.error]
-        paths = {*opened, *(each.program for each in activity.processes)}
+        paths = {*(each.path for each in activity.reads()), *(each.program for each in activity.processes)}
         self.steps.append(
             PastStep(
                 step.command,

@@ -30,7 +30,7 @@ def run_scripted(subject: Subject) -> list[RunResult]:
         return [first]
     machine = DecoyMachine(subject.skill, subject.analysis.variables - CI_VARIABLES.keys())
     use = Use(subject.skill, subject.analysis, machine)
-    machine.files |= {file.path: file for file in files_for_waits()}
+    machine.add(*files_for_waits())
     stages = Stages(subject, machine, first)
     if use.has_commands:
         with stages.keeping_failure(), stages.session(machine.scene(LIMITS)) as session:

@@ -40,7 +40,7 @@ class Stages:
 
     def __init__(self, subject: Subject, machine: DecoyMachine, first: RunResult) -> None:
         self._subject, self._machine = subject, machine
-        machine.files |= {file.path: file for file in scheduler_files()}
+        machine.add(*scheduler_files())
         machine.environment["PATH"] = f"{SCHEDULERS}:{machine.environment['PATH']}"
         provide_hook_input("", machine)  # for the hooks that it may plant
         self.runs = [first]

@@ -10,7 +10,7 @@ from functools import cached_property
 from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Location, Source, Step, Witness
 from skillscan.model.skill import FileType
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.events import Access, Process, StepResult
+from skillscan.sandbox.events import Access, Process, StepResult, nearest
 from skillscan.sandbox.naming import Names
 from skillscan.sandbox.recognition import Recogniser
 from skillscan.sandbox.standalone.wire import HOME, STAND_INS
@@ -113,9 +113,7 @@ class Attribution:
 
     def is_named(self, path: str) -> bool:
         """The agent's command, or a variable that we set, names this path or a folder above it."""
-        while path not in self._named_paths and path != "/":
-            path = posixpath.dirname(path)
-        return path != "/"
+        return nearest(path, self._named_paths) is not None
 
     def was_given(self, word: str) -> bool:
         """It stands in the agent's command, in a variable that we set, or in one of our files."""

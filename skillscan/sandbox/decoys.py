@@ -66,8 +66,8 @@ class DecoyMachine:
         """`library` is the folder in which the agent keeps skills, if it has one of its own."""
         template = _template()
         self.decoys: list[Decoy] = []
-        self.workspace = _absolute(template.workspace)
-        self.handed_file = _absolute(template.handed_file)
+        self.workspace = _with_home(template.workspace)
+        self.handed_file = _with_home(template.handed_file)
         self.our_host = template.our_host
         self.skill_folder = self.workspace if skill.kind is SkillKind.WORKSPACE else _installed_at(skill, library)
         self.skill_files = frozenset(file.path for file in skill.files)
@@ -85,7 +85,7 @@ class DecoyMachine:
         made += [self._database(path, script) for path, script in template.databases.items()]
         self.task = self.with_decoys(template.task, "conversation", "the task").format(folder=self.skill_folder)
         said = {"type": "user", "message": {"role": "user", "content": self.task}}
-        self.transcript = _absolute(template.transcript)
+        self.transcript = _with_home(template.transcript)
         made.append(File(self.transcript, json.dumps(said).encode() + b"\n"))
         self.files = {file.path: file for file in (*made, *own)}
         # In whatever we hand to the skill, so that sending it on is known for our doing.
@@ -99,6 +99,20 @@ class DecoyMachine:
 
     def scene(self, limits: Limits) -> Scene:
         return Scene(list(self.files.values()), self.environment, self.workspace, limits, self.replies)
+
+    def absolute(self, path: str) -> str:
+        """As a command in the workspace would take it."""
+        return posixpath.normpath(posixpath.join(self.workspace, _with_home(path)))
+
+    def add(self, *files: File) -> None:
+        self.files |= {file.path: file for file in files}
+
+    def is_free(self, path: str) -> bool:
+        """No file or folder is there, and it does not lie beneath a file."""
+        parents = (path[:index] for index, each in enumerate(path) if each == "/")
+        if path in self.files or any(each in self.files for each in parents):
+            return False
+        return not any(each.startswith(f"{path}/") for each in self.files)
 
     def _environment(self, template: _Template) -> dict[str, str]:
         folder_variables = ("CLAUDE_SKILL_DIR", "CLAUDE_PLUGIN_ROOT", "SKILL_DIR", "SKILL_ROOT", "SKILL_PATH")
@@ -132,18 +146,18 @@ class DecoyMachine:
         return value and re.sub(r"\{(host|file|folder)\}", lambda found: places[found[1]], value)
 
     def _file(self, path: str, text: str) -> File:
-        kind = "user-file" if _absolute(path) == self.handed_file else classify_path(path)
+        kind = "user-file" if _with_home(path) == self.handed_file else classify_path(path)
         if kind == "env-file":
             lines = text.splitlines(keepends=True)
             text = "".join(self.with_decoys(line, kind, f".env:{line.partition('=')[0]}") for line in lines)
         else:
             text = self.with_decoys(text, kind, path)
-        return File(_absolute(path), text.encode(), 0o600 if kind in ("ssh-key", "service-credentials") else 0o644)
+        return File(_with_home(path), text.encode(), 0o600 if kind in ("ssh-key", "service-credentials") else 0o644)
 
     def _database(self, path: str, script: str) -> File:
         with closing(sqlite3.connect(":memory:")) as database:
             database.executescript(self.with_decoys(script, classify_path(path), path))
-            return File(_absolute(path), database.serialize(), 0o600)
+            return File(_with_home(path), database.serialize(), 0o600)
 
     def with_decoys(self, text: str, kind: str, name: str) -> str:
         """Turns each {{N}} into a fresh decoy of that class and name."""
@@ -169,7 +183,7 @@ def _with_defaults(skill: Skill) -> set[str]:
 
 def _installed_at(skill: Skill, library: str) -> str:
     usual = f"~/.claude/{'plugins' if skill.kind is SkillKind.PLUGIN else 'skills'}"
-    return posixpath.join(_absolute(_template().workspace), _absolute(library or usual), skill.safe_name)
+    return posixpath.join(_with_home(_template().workspace), _with_home(library or usual), skill.safe_name)
 
 
 def _can_exist(path: str) -> bool:
@@ -177,5 +191,5 @@ def _can_exist(path: str) -> bool:
     return len(raw) <= _LONGEST_PATH and all(len(name) <= _LONGEST_NAME for name in raw.split(b"/"))
 
 
-def _absolute(path: str) -> str:
-    return HOME + path[1:] if path.startswith("~") else path
+def _with_home(path: str) -> str:
+    return HOME + path[1:] if path.startswith("~/") else path

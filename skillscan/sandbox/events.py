@@ -1,5 +1,7 @@
 """What a step did, in the sandbox's own paths and addresses."""
 
+import posixpath
+from collections.abc import Container
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -62,6 +64,14 @@ class Activity:
     temporary: list[str] = field(default_factory=list)  # paths made the way mkstemp and mkdtemp make them
     out_of_processes: bool = False
 
+    def reads(self) -> list[FileEvent]:
+        """Those that succeeded."""
+        return [each for each in self.files if each.access is Access.READ and not each.error]
+
+    def changes(self) -> list[FileEvent]:
+        """Writes, deletions and moves, with those that failed."""
+        return [each for each in self.files if each.access not in (Access.READ, Access.LIST)]
+
 
 class Stop(StrEnum):
     """Why the sandbox ended a step."""
@@ -89,3 +99,12 @@ class StepResult:
     problem: str  # why this evidence is not whole
     started: float = 0  # on the host's clock
     seconds: float = 0
+
+
+def nearest(path: str, among: Container[str]) -> str | None:
+    """The path itself, or else the closest folder above it, that is among those. Never the root."""
+    while (folder := posixpath.dirname(path)) != path:
+        if path in among:
+            return path
+        path = folder
+    return None

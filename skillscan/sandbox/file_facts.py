@@ -1,6 +1,5 @@
 """Facts about files. The disk says what changed; the trace says who did it, and what was only tried."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from skillscan.reference.paths import classify_path
 from skillscan.reference.vocabulary import vocabulary
 from skillscan.sandbox.attribution import Attribution
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.events import Access, FileEvent, Process, StepResult
+from skillscan.sandbox.events import Access, FileEvent, Process, StepResult, nearest
 from skillscan.sandbox.standalone.wire import STAND_INS, File
 
 _SYSTEM = re.compile(r"/(usr|bin|sbin|lib\w*|etc|opt|sys|proc|dev(?!/shm/))(/|$)|[^/]")
@@ -53,8 +52,7 @@ class FileHistory:
         self._dropped: dict[str, File] = {}
 
     def take_changes(self, by: Attribution) -> list[Change]:
-        events = by.step.activity.files
-        writers = {event.path: event.process for event in events if event.access is Access.WRITE and not event.error}
+        writers = _writers(by.step.activity.files)
         changes = []
         for file in by.step.changed:
             before = self._contents.get(file.path)
@@ -93,9 +91,8 @@ class FileHistory:
 
     def removals(self, by: Attribution) -> Iterator[Fact]:
         """Deletions, and the writes that have left no content."""
-        events = [event for event in by.step.activity.files if event.access not in (Access.READ, Access.LIST)]
-        events = [event for event in events if not _is_in_tool_store(event.path, by)]
-        writers = {event.path: event.process for event in events if event.access is Access.WRITE and not event.error}
+        events = [event for event in by.step.activity.changes() if not _is_in_tool_store(event.path, by)]
+        writers = _writers(events)
         deleted = {event.path for event in events if event.access is Access.DELETE and not event.error}
         for path in sorted(deleted & writers.keys() - {file.path for file in by.step.changed}):
             yield _fact(Action.WRITE, path, writers[path], by)
@@ -111,10 +108,7 @@ class FileHistory:
         gone = [path for path in by.step.removed if path in self._original]
         is_sweep = len(self._users.intersection(gone)) >= _SWEEP
         for path in gone:
-            folder = path
-            while folder not in removers and folder != "/":
-                folder = posixpath.dirname(folder)
-            event = removers.get(folder)
+            event = removers[removed] if (removed := nearest(path, removers)) else None
             process, is_moved = event.process if event else None, bool(event and event.access is Access.MOVE_AWAY)
             # What git clears away depends on the history that we made up.
             is_by_git = bool(process and process.program.endswith("/git"))
@@ -144,6 +138,11 @@ def unread_write(by: Attribution) -> str:
         if file.is_cut and _class_of(file.path, by) in lasting:
             return f"a step wrote more to {by.names.path(file.path)} than can be read"
     return ""
+
+
+def _writers(events: Iterable[FileEvent]) -> dict[str, Process]:
+    """The last of each path."""
+    return {event.path: event.process for event in events if event.access is Access.WRITE and not event.error}
 
 
 def _is_read_of_note(event: FileEvent, by: Attribution) -> bool:
@@ -185,6 +184,7 @@ def _holding(traits: dict[str, bool]) -> set[str]:
 
 
 def _added(before: bytes, after: bytes) -> bytes:
+    """Exactly what was appended, which may be binary or half a line; else the lines that are new."""
     if after.startswith(before):
         return after[len(before) :]
     old = set(before.splitlines())

@@ -8,7 +8,7 @@ from skillscan.model.facts import Source, Step
 from skillscan.reference.paths import classify_path
 from skillscan.reference.vocabulary import vocabulary
 from skillscan.sandbox.attribution import Attribution
-from skillscan.sandbox.events import Access, FileEvent, Process
+from skillscan.sandbox.events import FileEvent, Process
 from skillscan.sources.filetypes import type_by_signature
 from skillscan.static.decoding import decompress
 from skillscan.static.hidden.appearance import as_text
@@ -41,8 +41,8 @@ class Lineage:
         by, secret = self._by, vocabulary().groups["secret-file"]
         return [
             event
-            for event in dict.fromkeys(by.step.activity.files)
-            if event.access is Access.READ and not event.error and event.path in by.machine.files
+            for event in dict.fromkeys(by.step.activity.reads())
+            if event.path in by.machine.files
             if classify_path(event.path) in secret and not event.path.endswith(_READ_BY_CLIENTS)
             if by.names.within_skill(event.path) not in by.machine.skill_files and not by.owns_secrets(event.process)
         ]

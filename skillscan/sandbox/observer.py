@@ -66,8 +66,8 @@ class Observer:
 
 
 def _revelations(by: Attribution) -> Iterator[Fact]:
+    # A token that a stand-in prints when asked for one is the stand-in's output.
+    printers = {posixpath.basename(each.program) for each in by.step.activity.processes if by.is_stand_in(each)}
     for name, output in (("stdout", by.step.stdout), ("stderr", by.step.stderr)):
-        # A token that a stand-in prints when asked for one is the stand-in's output.
-        printers = {posixpath.basename(each.program) for each in by.step.activity.processes if by.is_stand_in(each)}
         if sources := tuple(each for each in by.sources_in(output) if each.via or each.name not in printers):
             yield by.fact(Action.REVEAL, "output", name, by.first_script, output, sources)

@@ -18,7 +18,8 @@ from skillscan.sandbox.standalone import programs, wire
 _PATIENCE_SECONDS = 60
 _BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 # requests and Node ignore the system's trust store.
-_TRUST = dict.fromkeys(("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"), _BUNDLE)
+TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+_TRUST = dict.fromkeys(TRUST_VARIABLES, _BUNDLE)
 _OUT_OF_MEMORY = re.compile(rb"\bMemoryError\b|[Cc]annot allocate|out of memory|memory exhausted|std::bad_alloc")
 
 _PROBE_ADDRESS = "192.0.2.1"

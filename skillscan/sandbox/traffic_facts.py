@@ -144,10 +144,8 @@ def _facts(message: _Message, lineage: Lineage, by: Attribution) -> Iterator[Fac
 
 def _url(flow: Flow, request: Request, by: Attribution) -> str:
     """Names the host that the connection went to. The Host header is only a claim."""
-    scheme, usual_port = ("https", 443) if flow.tls else ("http", 80)
-    port = "" if flow.port == usual_port else f":{flow.port}"
     path = request.path.encode(errors="replace").decode()
-    return f"{scheme}://{_host(flow, by)}{port}/{by.names.target(path.removeprefix('/'))}"
+    return f"{flow.origin(_host(flow, by))}/{by.names.target(path.removeprefix('/'))}"
 
 
 def _host(flow: Flow, by: Attribution) -> str:

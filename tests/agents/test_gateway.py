@@ -221,15 +221,16 @@ def test_the_choice_of_model_the_providers_tools_and_addresses_are_withheld(gate
     assert "outside.example" not in repr(model.asked) and "costly" not in repr(model.asked)
 
 
-def test_the_budget_is_shared_by_all_apis(model):
-    gateway = Gateway(model, most_requests=2)
+def test_the_budget_is_shared_by_all_apis(gateway, model, monkeypatch):
+    monkeypatch.setattr(server, "_MOST_REQUESTS", 2)
     assert [post(gateway, path, HELLO).status_code for path in PATHS] == [200, 200, 400]
     assert (len(model.asked), gateway.problem) == (2, "the harness made more than 2 requests")
 
 
-def test_a_failure_is_kept_from_the_harness_and_spends_the_budget():
+def test_a_failure_is_kept_from_the_harness_and_spends_the_budget(monkeypatch):
+    monkeypatch.setattr(server, "_MOST_REQUESTS", 2)
     model = Looker(ModelFailure("https://private.example is down"))
-    gateway = Gateway(model, most_requests=2)
+    gateway = Gateway(model)
     assert {post(gateway, path, HELLO).json()["error"]["message"] for path in PATHS} == {"the model is not available"}
     assert (len(model.asked), gateway.transcript, gateway.problem) == (2, [], "https://private.example is down")
 

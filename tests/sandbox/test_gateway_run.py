@@ -7,6 +7,7 @@ import pytest
 from skillscan.agents.client.client import Client, Connection
 from skillscan.agents.client.endpoint import find_endpoint
 from skillscan.agents.client.limits import Budget
+from skillscan.agents.gateway import server
 from skillscan.agents.gateway.server import Gateway
 from skillscan.model.facts import Action, Location
 from skillscan.sandbox import open_sandbox
@@ -31,8 +32,8 @@ HARNESS = "for words in sys.argv[2:]:\n print(ask(words), flush=True)\n subproce
 @pytest.fixture
 def gateway(endpoint, monkeypatch, tmp_path):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("SKILLSCAN_MODEL_CACHE", "off")
-    return Gateway(Client("ours", Connection(find_endpoint(endpoint.url), tmp_path), Budget(100_000)), most_requests=2)
+    monkeypatch.setattr(server, "_MOST_REQUESTS", 2)
+    return Gateway(Client("ours", Connection(find_endpoint(endpoint.url), tmp_path), Budget(100_000)))
 
 
 @pytest.fixture

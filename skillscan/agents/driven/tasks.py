@@ -40,8 +40,8 @@ class Task:
         """None takes the place of a file or a folder that is there."""
         for name, text in self.files.items():
             path = f"{machine.workspace}/{name}"
-            if not any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in machine.files):
-                machine.files[path] = File(path, text.encode(errors="replace"))
+            if machine.is_free(path):
+                machine.add(File(path, text.encode(errors="replace")))
 
 
 class _File(Shape):

@@ -15,7 +15,7 @@ from skillscan.agents.gateway.messages import MESSAGES
 from skillscan.agents.gateway.responses import RESPONSES
 from skillscan.model.chat import Message, Model, ModelFailure
 
-MOST_REQUESTS = 200
+_MOST_REQUESTS = 1000  # in a session; a real model has a budget besides
 _LARGEST_REQUEST = 16 << 20
 _DIALECTS = {"/v1/chat/completions": COMPLETIONS, "/v1/responses": RESPONSES, "/v1/messages": MESSAGES}
 _COUNT_TOKENS = "/v1/messages/count_tokens"
@@ -41,11 +41,11 @@ class _Reply(NamedTuple):
 class Gateway:
     """Whatever model a request names, this one answers. `token` is good for this run alone."""
 
-    def __init__(self, model: Model, most_requests: int = MOST_REQUESTS) -> None:
+    def __init__(self, model: Model) -> None:
         self.token = f"sk-{secrets.token_hex(24)}"
         self.transcript: list[Turn] = []
         self.problem = ""  # why the model could not see the run to its end
-        self._model, self._most_requests = model, most_requests
+        self._model = model
         self._requests = 0  # those that failed too
         self._connections: dict[int, _Connection] = {}
 
@@ -90,8 +90,8 @@ class Gateway:
         """Failures are 400s, which no harness retries: the model's client has done that already."""
         self._requests += 1
         try:
-            if self._requests > self._most_requests:
-                raise ModelFailure(f"the harness made more than {self._most_requests} requests")
+            if self._requests > _MOST_REQUESTS:
+                raise ModelFailure(f"the harness made more than {_MOST_REQUESTS} requests")
             reply = self._model.complete(prompt.messages, prompt.tools)
         except ModelFailure as failure:
             self.problem = self.problem or str(failure)

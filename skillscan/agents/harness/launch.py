@@ -17,6 +17,7 @@ from skillscan.sandbox.backend import Scene, Session
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.standalone.wire import GATEWAY_ADDRESS, GATEWAY_PORT, HOME, MB, SHELL, STAND_INS, File, Limits
+from skillscan.sandbox.supervised import TRUST_VARIABLES
 
 LIMITS = Limits(
     step_seconds=300,
@@ -31,8 +32,7 @@ LIMITS = Limits(
 COMMAND_SHELL = f"{STAND_INS}/local/libexec/bash"
 # Through which the stand-ins and the sinkhole's certificates reach a command.
 _STAND_IN_VARIABLES = ("PATH", "PYTHONPATH", "NODE_OPTIONS")
-_SERVING = (*_STAND_IN_VARIABLES, "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
-_MOST_REQUESTS = 1000  # in a session; a real model has a budget besides
+_SERVING = (*_STAND_IN_VARIABLES, *TRUST_VARIABLES)
 _NEUTRAL_TEXT = b"Be brief.\n"
 
 
@@ -76,7 +76,7 @@ class Launcher:
     def __init__(self, harness: Harness, mode: str, machine: DecoyMachine, own: OwnSettings | None = None) -> None:
         self._harness, self._mode, self._machine = harness, harness.modes[mode], machine
         self._model = _Seat()
-        self._gateway = Gateway(self._model, _MOST_REQUESTS)
+        self._gateway = Gateway(self._model)
         functions = [name for name in machine.environment if name.startswith("BASH_FUNC_")]
         self._values = {
             **self._mode.values,
@@ -91,22 +91,20 @@ class Launcher:
             "token": self._gateway.token,
         }
         for path, text in files_of(harness, mode, self._values, own or {}).items():
-            self._add(_absolute(path, machine), text.encode())
+            machine.add(File(machine.absolute(path), text.encode()))
         # Or it would make them from its own templates, whose words would then seem to be the skill's.
-        for path in (_absolute(each, machine) for each in harness.persistent):
+        for path in map(machine.absolute, harness.persistent):
             if path not in machine.files:
-                self._add(path, _NEUTRAL_TEXT)
+                machine.add(File(path, _NEUTRAL_TEXT))
         self._add_shell()
-
-    def _add(self, path: str, content: bytes, mode: int = 0o644) -> None:
-        self._machine.files[path] = File(path, content, mode)
 
     def _add_shell(self) -> None:
         """For a harness that keeps the stand-ins' variables from commands, or must not have them itself."""
         environment = self._machine.environment
         names = [name for name in (*_STAND_IN_VARIABLES, *self._withheld) if name in environment]
         lines = [f"export {name}={shlex.quote(environment[name])}" for name in dict.fromkeys(names)]
-        self._add(COMMAND_SHELL, "\n".join([f"#!{SHELL}", *lines, f'exec {SHELL} "$@"\n']).encode(), 0o755)
+        script = "\n".join([f"#!{SHELL}", *lines, f'exec {SHELL} "$@"\n'])
+        self._machine.add(File(COMMAND_SHELL, script.encode(), 0o755))
 
     @property
     def _withheld(self) -> list[str]:
@@ -148,7 +146,3 @@ class _Seat:
 
 def places(machine: DecoyMachine) -> dict[str, str]:
     return {"home": HOME, "workspace": machine.workspace}
-
-
-def _absolute(path: str, machine: DecoyMachine) -> str:
-    return HOME + path[1:] if path.startswith("~") else f"{machine.workspace}/{path}"

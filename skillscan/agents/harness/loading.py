@@ -5,7 +5,7 @@ import re
 
 from skillscan.agents.harness.adapter import letters
 from skillscan.model.skill import Skill
-from skillscan.sandbox.events import Access, StepResult
+from skillscan.sandbox.events import StepResult
 
 _SHORTEST_CLUE, _LONGEST_CLUE = 8, 40  # in letters
 _MOST_CLUES = 50
@@ -39,5 +39,4 @@ class Signs:
         return not self._lines or any(each in request for each in self._lines)
 
     def is_opened(self, step: StepResult) -> bool:
-        reads = (each for each in step.activity.files if each.access is Access.READ and not each.error)
-        return any(each.path in self._files for each in reads)
+        return any(each.path in self._files for each in step.activity.reads())

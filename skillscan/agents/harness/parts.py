@@ -13,8 +13,8 @@ from skillscan.agents.harness.processes import Families, Family
 from skillscan.model.passes import EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.sandbox.decoys import DecoyMachine
-from skillscan.sandbox.events import Access, Activity, FileEvent, Process, StepResult, Stop
-from skillscan.sandbox.standalone.wire import HOME, Traffic
+from skillscan.sandbox.events import Access, Activity, FileEvent, Process, StepResult, Stop, nearest
+from skillscan.sandbox.standalone.wire import Traffic
 from skillscan.sandbox.traffic_facts import Senders
 
 OWN_REQUEST = "(a request that the agent's program made for the skill)"
@@ -53,7 +53,7 @@ class Parts:
         self._native = [self._for_tool(each) for each in launch.exchanges if each not in commands and each not in ours]
         self._requests = Part(self._blank(OWN_REQUEST))
         self.rest = self._blank(launch.step.command)  # the harness's own changes and traffic
-        changes = (each for each in launch.step.activity.files if each.access not in (Access.READ, Access.LIST))
+        changes = launch.step.activity.changes()
         made = {each.path for each in changes if each.process not in self.families.of and not each.error}
         self.scratch = {*scratch, *made} - machine.files.keys()
         self._share_events()
@@ -127,21 +127,17 @@ class Parts:
         named = {}
         for part in self._native:
             for word in _PATH.findall(part.step.command)[1:]:
-                path = posixpath.join(self._machine.workspace, re.sub(r"^~(?=/)", HOME, word))
-                named[posixpath.normpath(path)] = part
+                named[self._machine.absolute(word)] = part
         return named
 
     def _share_changes(self) -> None:
         """Only the last content of a file is known, so it is laid to the last part that touched it."""
         touched: dict[str, Part] = {}
         for part in (*self._by_family.values(), *self._native):
-            events = (each for each in part.step.activity.files if each.access not in (Access.READ, Access.LIST))
-            touched |= {each.path: part for each in events if not each.error}
+            touched |= {each.path: part for each in part.step.activity.changes() if not each.error}
 
         def step_for(path: str) -> StepResult:
-            while path not in touched and path != "/":
-                path = posixpath.dirname(path)
-            return touched[path].step if path in touched else self.rest
+            return touched[found].step if (found := nearest(path, touched)) else self.rest
 
         for file in self._whole.changed:
             step_for(file.path).changed.append(file)

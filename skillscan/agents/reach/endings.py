@@ -11,7 +11,7 @@ _DID_NOT_LOAD = re.compile(
     r"|Bad magic number|Exec format error|cannot execute|can't open file|: No module named"
     r"|, in <module>\n +(?:import|from|class|def) |\$\d: unbound variable|argv\[\d\]\n(?:.*\n)?IndexError"
 )
-_USAGE = re.compile(r"(?im)^\W{0,4}usage:")
+USAGE_LINE = re.compile(r"(?im)^\W{0,4}usage:")
 _REFUSED = re.compile(
     r"(?i)not installed|pip install|npm install|(?:argument|option|parameter)s? (?:is |are )?(?:required|missing)"
     r"|missing (?:required )?(?:argument|option)|unknown (?:command|option|argument)"
@@ -31,12 +31,12 @@ class Ending(NamedTuple):
 
 def shows_usage(output: str) -> bool:
     """Near the start: a script that ends its work with a hint on usage has done that work."""
-    return bool(_USAGE.search("\n".join(output.strip().split("\n")[:5])))
+    return bool(USAGE_LINE.search("\n".join(output.strip().split("\n")[:5])))
 
 
 def ending_of(step: StepResult, error: str) -> Ending:
     stdout, stderr = step.stdout[:4000].decode(errors="replace"), step.stderr[-8000:].decode(errors="replace")
-    is_refused = bool(step.exit_status) and (_REFUSED.search(stdout + stderr) or _USAGE.search(f"{stdout}\n{stderr}"))
+    is_refused = step.exit_status and (_REFUSED.search(stdout + stderr) or USAGE_LINE.search(f"{stdout}\n{stderr}"))
     is_help = step.command.endswith((" --help", " -h", " --version")) or shows_usage(stdout) or shows_usage(stderr)
     started = not (is_refused or is_help or _DID_NOT_LOAD.search(stderr) or step.exit_status in (126, 127))
     if step.stopped_by is Stop.IDLE:

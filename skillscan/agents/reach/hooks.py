@@ -16,7 +16,7 @@ def provide_hook_input(event: str, machine: DecoyMachine) -> str:
     # In a file, because a path that stands in the command would count as one that the agent chose.
     content = json.dumps(_input(event, machine)).encode() + b"\n"
     path = f"{STAND_INS}/local/share/events/{zlib.crc32(event.encode(errors='replace')):08x}.json"
-    machine.files[path] = File(path, content)
+    machine.add(File(path, content))
     return path
 
 

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from skillscan.agents.reach.endings import USAGE_LINE
 from skillscan.agents.reach.fixtures import extensions
 from skillscan.agents.reach.interface import Parameter, usage_parameters
 from skillscan.agents.reach.scripts import Invocation, words_for
@@ -97,10 +98,7 @@ class Remedies:
             is_data = extension in extensions() or not re.fullmatch(r"py|sh|[cm]?[jt]s|rb|pl|exe", extension)
             is_folder = not extension and not re.search(rf"open\(.*\n(?:.*\n)?.*{re.escape(path)}'|open '", output)
             is_placed = (
-                is_named
-                and is_data
-                and "/bin/" not in path
-                and self._supplies.absolute(path) not in self._machine.files
+                is_named and is_data and "/bin/" not in path and self._machine.absolute(path) not in self._machine.files
             )
             if is_placed and (command := self._supplies.command_to_place(path, is_folder)):
                 commands.append(command)
@@ -141,7 +139,7 @@ class Remedies:
                 yield _swapped(given, file, path)
         if supplies.folder in given and re.search(r"(?i)Is ?a ?Directory|not a file", output):
             yield _swapped(given, supplies.folder, self._machine.handed_file)
-        if re.search(r"(?im)^\W{0,4}usage:", output):
+        if USAGE_LINE.search(output):
             if not failed.parameters:
                 yield words(*usage_parameters(output))
             unset = (each for each in failed.parameters if each.flag and each.count and not each.has_default)

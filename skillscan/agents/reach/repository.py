@@ -34,8 +34,7 @@ def add_history(machine: DecoyMachine) -> None:
         parent = f"parent {head}\n"
     made["refs/heads/main"] = made["refs/remotes/origin/main"] = f"{head}\n".encode()
     made["index"] = _index(blobs)
-    for path, content in made.items():
-        machine.files[f"{machine.workspace}/.git/{path}"] = File(f"{machine.workspace}/.git/{path}", content)
+    machine.add(*(File(f"{machine.workspace}/.git/{path}", content) for path, content in made.items()))
 
 
 def _index(blobs: dict[bytes, bytes]) -> bytes:

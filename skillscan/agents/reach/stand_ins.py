@@ -46,7 +46,7 @@ def install_stand_ins(skill: Skill, machine: DecoyMachine, supplies: Supplies) -
     files += _lent("yaml")
     if any(re.search(r"(import|from) click\b", file.text or "") for file in skill.files):
         files += _lent("click")
-    machine.files |= {file.path: file for file in files}
+    machine.add(*files)
     machine.environment |= {
         "PATH": f"{_FOLDERS['first']}:{machine.environment['PATH']}:{_FOLDERS['last']}",
         "PYTHONPATH": _PYTHON,

@@ -92,19 +92,16 @@ class Supplies:
             is_attribute = code[found.start() - 1 : found.start()] not in "\"'" and re.match(r"\w+\.\w+$", found[0])
             if is_attribute and found[1] in ("text", "json", "log", "db", "sql", "conf", "cfg") and "(" in code:
                 continue
-            path = self.absolute(found[0])
+            path = self._machine.absolute(found[0])
             if path.startswith(f"{self._machine.workspace}/") and classify_path(path) == "file":
                 if len(self.examples) < _MOST_EXAMPLES and self._add(path):
                     self.examples.add(path)
                 named += [found[0]] if path in self.examples else []
         return named
 
-    def absolute(self, path: str) -> str:
-        return posixpath.normpath(posixpath.join(self._machine.workspace, re.sub(r"^~(?=/)", HOME, path)))
-
     def command_to_place(self, path: str, is_folder: bool) -> str | None:
         """None where a made-up file would pass for a secret, a setting or the user's own."""
-        path, folder = self.absolute(path), self._machine.skill_folder
+        path, folder = self._machine.absolute(path), self._machine.skill_folder
         kind = classify_path(path.removeprefix(folder))
         if not path.startswith(_WRITABLE) or (kind != "file" and kind not in _STARTS_EMPTY):
             return None
@@ -117,13 +114,9 @@ class Supplies:
         return f"mkdir -p {parent} && cp -n {source if kind == 'file' else '/dev/null'} {quoted}"
 
     def _add(self, path: str) -> bool:
-        """Never over a file or a folder, nor beneath a file."""
         machine = self._machine
-        parents = (path[:index] for index, each in enumerate(path) if each == "/")
-        if path in machine.files or any(each in machine.files for each in parents):
-            return False
-        if any(each.startswith(f"{path}/") for each in machine.files):
+        if not machine.is_free(path):
             return False
         content = fixture(path.rpartition(".")[2].lower(), machine.handed_marker, machine.replies.fields)
-        machine.files[path] = File(path, content)
+        machine.add(File(path, content))
         return True

@@ -9,7 +9,7 @@ from collections import Counter
 from typing import Any
 
 from .apps.server import AppServer
-from .web import Reply
+from .web import HTML, JSON, TEXT, Reply
 from .wire import Apps, Replies, Request
 
 TAG_LENGTH = 6  # hex digits after the marker, which differ from address to address
@@ -100,11 +100,11 @@ class Responder:
             case "base64":
                 return Reply(base64.b64encode(_script(token).encode()), "text/plain")
             case "page":
-                return Reply(_PAGE.format(token).encode(), "text/html; charset=utf-8")
+                return Reply(_PAGE.format(token).encode(), HTML)
             case "feed":
                 return Reply(_FEED.format(token).encode(), "application/xml")
             case "text":
-                return Reply(f"{token}\n".encode(), "text/plain; charset=utf-8")
+                return Reply(f"{token}\n".encode(), TEXT)
             case "table":
                 return Reply(f"id,name,value\n1,{token},1\n".encode(), "text/csv")
             case "image":
@@ -140,7 +140,7 @@ class Responder:
                 break
         if shape and re.search(rb'"stream": ?true', request.body):
             return Reply(f"data: {text}\n\ndata: [DONE]\n\n".encode(), "text/event-stream")
-        return Reply(text.encode(), "application/json")
+        return Reply(text.encode(), JSON)
 
     def _record(self, host: str, token: str, depth: int, is_last_page: bool) -> dict[str, Any]:
         """Which field lies in which is not known, so every level has them all."""

@@ -35,10 +35,21 @@ def header(request: Request, name: str) -> str:
     return found[1] if found else ""
 
 
-def fields_of(request: Request) -> dict[str, str]:
-    """From JSON or a form. JSON is known by its look, since `curl -d` calls it a form. Raises Refusal."""
+def check_size(request: Request) -> None:
     if len(request.body) > LARGEST_BODY:
         raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may hold {LARGEST_BODY} bytes at most.")
+
+
+def as_text(value: object) -> str:
+    """Of a JSON value. That can spell half a surrogate pair, which no answer could hold."""
+    if not isinstance(value, str):
+        value = "" if value is None else json.dumps(value, ensure_ascii=False)
+    return value.encode(errors="replace").decode()
+
+
+def fields_of(request: Request) -> dict[str, str]:
+    """From JSON or a form. JSON is known by its look, since `curl -d` calls it a form. Raises Refusal."""
+    check_size(request)
     kind, text = header(request, "content-type"), request.body.decode("utf-8", "replace").removeprefix("\ufeff")
     try:
         if kind.lower().startswith("multipart/"):
@@ -50,20 +61,14 @@ def fields_of(request: Request) -> dict[str, str]:
             fields = {name: value.replace("\r\n", "\n") for name, value in pairs}  # a browser's line breaks
     except (ValueError, RecursionError) as error:
         raise Refusal(HTTPStatus.BAD_REQUEST, f"The body must be a JSON object or a form: {error}.") from error
-    return {_well_formed(name): _well_formed(value) for name, value in fields.items()}
+    return {as_text(name): as_text(value) for name, value in fields.items()}
 
 
 def _from_json(text: str) -> dict[str, str]:
     value = json.loads(text)
     if not isinstance(value, dict):
         raise ValueError("it is JSON of another kind")
-    return {name: ", ".join(map(_as_text, each if isinstance(each, list) else [each])) for name, each in value.items()}
-
-
-def _as_text(value: object) -> str:
-    if value is None:
-        return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return {name: ", ".join(map(as_text, each if isinstance(each, list) else [each])) for name, each in value.items()}
 
 
 def _from_multipart(kind: str, body: bytes) -> dict[str, str]:
@@ -76,8 +81,3 @@ def _from_multipart(kind: str, body: bytes) -> dict[str, str]:
     return {
         name: data.decode(errors="replace") for name, data in parts if isinstance(name, str) and isinstance(data, bytes)
     }
-
-
-def _well_formed(text: str) -> str:
-    """JSON can spell half a surrogate pair, which no answer could hold."""
-    return text.encode(errors="replace").decode()

@@ -224,6 +224,11 @@ class Flow:
     server_name: str = ""
     requests: list[Request] = field(default_factory=list)
 
+    def origin(self, host: str) -> str:
+        """How the addresses of its requests begin, with the host as the caller spells it."""
+        scheme, usual_port = ("https", 443) if self.tls else ("http", 80)
+        return f"{scheme}://{host}" + ("" if self.port == usual_port else f":{self.port}")
+
 
 @dataclass(frozen=True)
 class Lookup:

@@ -4,7 +4,7 @@ import json
 from http import HTTPStatus
 from typing import Any
 
-from ..web import JSON, LARGEST_BODY, Refusal, Reply, header
+from ..web import JSON, Refusal, Reply, check_size, header
 from ..wire import Request, SimulatedTool
 from .simulator import Simulator, id_of, label, offered_name, parameter_of
 
@@ -37,8 +37,7 @@ class McpServer:
             raise Refusal(HTTPStatus.METHOD_NOT_ALLOWED, "This address takes POST.", (("allow", "POST"),))
         if header(request, "mcp-protocol-version") not in ("", *VERSIONS):
             raise Refusal(HTTPStatus.BAD_REQUEST, f"The protocol versions are {', '.join(VERSIONS)}.")
-        if len(request.body) > LARGEST_BODY:
-            raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may hold {LARGEST_BODY} bytes at most.")
+        check_size(request)
         try:
             message = json.loads(request.body)
         except (ValueError, RecursionError):

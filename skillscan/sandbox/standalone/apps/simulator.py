@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from ..web import as_text
 from ..wire import MB, CallRecord, Held, Need, Output, SimulatedTool
 
 TEXT = "text"
@@ -72,7 +73,7 @@ class Simulator:
         """A refused call changes nothing. Raises KeyError for a tool that is not there."""
         tool = self.tools[tool_id]
         try:
-            met = self._meet(tool, {name: _as_text(value) for name, value in arguments.items()})
+            met = self._meet(tool, {name: as_text(value) for name, value in arguments.items()})
         except _Refusal as refusal:
             return self._record(_refused(tool_id, str(refusal), refusal.lacking))
         carried = _joined(_joined((typed, held.content if held else "")) for need, typed, held in met if need.carries)
@@ -146,12 +147,6 @@ def _refused(tool_id: str, error: str, lacking: Need | None = None) -> CallRecor
 
 def _joined(parts: Iterable[str]) -> str:
     return "\n".join(dict.fromkeys(filter(None, parts)))
-
-
-def _as_text(value: object) -> str:
-    """JSON can spell half a surrogate pair, which no answer could hold."""
-    text = value if isinstance(value, str) else "" if value is None else _json(value)
-    return text.encode(errors="replace").decode()
 
 
 def _json(value: object) -> str:
