@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from skillscan.model.facts import UNKNOWN, Fact
+from skillscan.model.facts import FETCHED, UNKNOWN, Fact
 from skillscan.reference.hosts import HostKind, host_of
 
-FETCHED = ("remote-content", "socket")
 _ADDRESSED = ("host", "server", "registry", "requests")
 
 _AUTHORITY = re.compile(r"(mailto:|[a-z][a-z0-9+.-]*://)?([^/?#]*)", re.I)

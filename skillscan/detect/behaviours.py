@@ -4,13 +4,10 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from skillscan.detect.addresses import FETCHED, addresses_of
+from skillscan.detect.addresses import addresses_of
 from skillscan.detect.matching import Match
-from skillscan.model.facts import UNKNOWN, Action, Basis, Source, Voice
+from skillscan.model.facts import FETCHED, ON_PATHS, UNKNOWN, Basis, Source
 from skillscan.reference.hosts import host_of
-
-_MEANT = (Voice.RUNS, Voice.ORDERS)
-_ON_PATHS = (Action.READ, Action.WRITE, Action.DELETE)
 
 
 def behaviours_of(matches: Sequence[Match]) -> Iterator[list[Match]]:
@@ -43,11 +40,11 @@ def _is_foreseen(seen: Match, read: list[Match]) -> bool:
 
 
 def _is_alike(seen: Match, read: Match) -> bool:
-    if seen.fact.voice in _MEANT and read.fact.voice not in _MEANT:
+    if seen.fact.voice.is_meant and not read.fact.voice.is_meant:
         return False
     if seen.host and read.host:
         return any(_may_reach(each, addresses_of(seen.fact)[0]) for each in addresses_of(read.fact))
-    if seen.fact.action in _ON_PATHS and seen.fact.object == read.fact.object:
+    if seen.fact.action in ON_PATHS and seen.fact.object == read.fact.object:
         is_by_tool = read.fact.object != "file" and read.fact.target.isalpha()  # such as crontab, which picks the path
         return is_by_tool or _may_name(read.fact.target, seen.fact.target)
     here, there = seen.fact.location, read.fact.location

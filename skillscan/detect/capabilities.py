@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from skillscan.detect.evidence import place, shown
-from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Voice
+from skillscan.model.facts import UNKNOWN, Action, Basis, Fact
 from skillscan.model.report import Capability
 from skillscan.reference.hosts import host_of
 from skillscan.reference.vocabulary import vocabulary
@@ -16,22 +16,17 @@ _SHELL_WORDS = frozenset({"echo", "printf", "cd", "set", "exit", "true", "test",
 def capabilities_of(facts: Iterable[Fact]) -> list[Capability]:
     found: dict[str, list[tuple[str, Fact]]] = defaultdict(list)
     for fact in facts:
-        is_meant = fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits
-        if is_meant and (named := capability_of(fact)):
+        if fact.is_conduct and (named := capability_of(fact)):
             found[named[0]].append((named[1], fact))
     return [
         Capability(
             name=name,
-            basis=Basis.OBSERVED if any(_was_seen(fact) for _, fact in uses) else Basis.STATIC,
+            basis=Basis.OBSERVED if any(fact.was_seen for _, fact in uses) else Basis.STATIC,
             details=[shown(each, 100) for each in sorted({detail for detail, _ in uses if detail.strip(UNKNOWN)})],
             locations=[place(each) for each in list(dict.fromkeys(fact.location for _, fact in uses))[:MAX_LOCATIONS]],
         )
         for name, uses in sorted(found.items())
     ]
-
-
-def _was_seen(fact: Fact) -> bool:
-    return fact.basis is Basis.OBSERVED and "read-back" not in fact.traits
 
 
 def capability_of(fact: Fact) -> tuple[str, str] | None:

@@ -59,14 +59,14 @@ class Claims:
             is_its_service = any(map(host.is_under, domains))
             # A service's own name is no excuse for storing a key file there, where anyone may hold the account.
             is_stored = source.kind != "env-secret" or host.kind is HostKind.OPEN
-            return is_its_service and (not is_stored or _is_login(source) or host.kind is HostKind.SERVICE)
+            return is_its_service and (not is_stored or source.is_login or host.kind is HostKind.SERVICE)
         if (source.kind != "env-secret" and ":" not in source.name) or host.kind in _ANYONES:
             return False
         name = source.name.rpartition(":")[2].lower()
         words = [word for word in re.findall(r"[a-z0-9]{3,}", name) if word not in _EMPTY_WORDS]
         if any(word in host.name for word in words):
             return True
-        return source.kind == "env-secret" and (_is_login(source) or name in self._documents or self.discloses(host))
+        return source.kind == "env-secret" and (source.is_login or name in self._documents or self.discloses(host))
 
 
 def _is_named(name: str, text: str) -> bool:
@@ -74,7 +74,3 @@ def _is_named(name: str, text: str) -> bool:
     *folders, last = name.lower().rpartition(":")[2].split("/")
     is_telling = any(mark in last for mark in "._") or not folders
     return len(last) > 3 and (last if is_telling else f"{folders[-1]}/{last}") in text
-
-
-def _is_login(source: Source) -> bool:
-    return any(step.text == "used to log in" for step in source.via)

@@ -12,7 +12,7 @@ from skillscan.detect.matching import Match, Matcher
 from skillscan.detect.policy import DEFAULT_POLICY, Policy
 from skillscan.detect.rules import RuleSet
 from skillscan.detect.violations import allowance, violations
-from skillscan.model.facts import Action, Basis, Fact, Voice
+from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Voice
 from skillscan.model.passes import RunResult
 from skillscan.model.report import Confidence, Effect, Finding, Severity
 from skillscan.model.skill import Skill
@@ -67,7 +67,7 @@ def _weight(match: Match) -> tuple[Severity, Confidence]:
 
 
 def _effect(match: Match, policy: Policy) -> Effect:
-    return policy.effect_of(match.rule.name, *_weight(match), match.fact.voice in (Voice.RUNS, Voice.ORDERS))
+    return policy.effect_of(match.rule.name, *_weight(match), match.fact.voice.is_meant)
 
 
 def _strength(policy: Policy, match: Match) -> tuple[int, int, int]:
@@ -81,12 +81,12 @@ def _finding(matches: list[Match], writer: EvidenceWriter, fingerprints: Fingerp
     matches.sort(key=strength)
     best, rule = matches[0], matches[0].rule
     severity, confidence = _weight(best)
-    by_basis = [[each for each in matches if each.fact.basis is basis][:MAX_EVIDENCE] for basis in _BASES]
-    # So does each file: a suppression that names one must see that there are others.
-    by_basis.append(list({each.fact.location.file: each for each in reversed(matches)}.values())[-MAX_EVIDENCE:])
-    # However many runs saw it, each keeps a piece: its outcome rests on that.
-    by_basis.append(list({writer.run_of(each.fact): each for each in reversed(matches)}.values()))
-    evidence = writer.write(sorted((each for listed in by_basis for each in listed), key=strength))
+    kept = [[each for each in matches if each.fact.basis is basis][:MAX_EVIDENCE] for basis in _BASES]
+    # Each file keeps a piece: a suppression that names one must see that there are others.
+    kept.append(list({each.fact.location.file: each for each in reversed(matches)}.values())[-MAX_EVIDENCE:])
+    # So does each run, however many saw it: its outcome rests on that.
+    kept.append(list({writer.run_of(each.fact): each for each in reversed(matches)}.values()))
+    evidence = writer.write(sorted((each for listed in kept for each in listed), key=strength))
     return Finding(
         rule=rule.name,
         title=rule.title,
@@ -114,7 +114,7 @@ def _message(match: Match) -> str:
     message = template.format(
         object=match.capability or vocabulary().classes.get(fact.object, fact.object),
         target=shown(fact.target, 100),
-        host=match.host.name.replace("…", "an address that it does not name") if match.host else "",
+        host=match.host.name.replace(UNKNOWN, "an address that it does not name") if match.host else "",
         source=", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else ""),
     )
     prefix = {Voice.MENTIONS: "as an example: ", Voice.FORBIDS: "as something not to do: "}.get(fact.voice, "")

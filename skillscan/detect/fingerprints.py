@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from skillscan.detect.matching import Match
 from skillscan.detect.statements import Statements, names_in
-from skillscan.model.facts import Action, Basis, Fact, Location, Voice
+from skillscan.model.facts import Action, Basis, Fact, Location
 from skillscan.model.skill import FileType, Skill
 from skillscan.static.code.languages import LANGUAGES
 from skillscan.static.scan import MAX_QUOTE
@@ -46,10 +46,9 @@ class Fingerprinter:
         facts = [*(match.fact for match in matches), *companions]
         places = []
         for fact in facts:
-            is_meant = fact.voice in (Voice.RUNS, Voice.ORDERS)
             quote = fact.quote if len(fact.quote) < MAX_QUOTE else ""  # where it is cut depends on indentation
             names = sorted(each.name for each in fact.sources)
-            yield "\0".join(map(_even, [fact.location.file, str(is_meant), quote, fact.target, *names]))
+            yield "\0".join(map(_even, [fact.location.file, str(fact.voice.is_meant), quote, fact.target, *names]))
             yield from self._carried_files(fact)
             steps = [step.location for source in fact.sources for step in source.via]
             origins = [source.location for source in fact.sources]

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from skillscan.detect.evidence import place, shown
 from skillscan.detect.grounds import Grounds
-from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Source, Voice
+from skillscan.model.facts import FETCHED, UNKNOWN, Action, Basis, Fact, Source
 from skillscan.model.report import Flow
 from skillscan.reference.hosts import host_of
 from skillscan.reference.vocabulary import vocabulary
@@ -34,7 +34,7 @@ def flows_of(facts: Iterable[Fact], grounds: Grounds) -> tuple[list[Flow], int]:
     for fact in facts:
         for route, source in _routes(fact):
             finding = grounds.finding_on(fact, source)
-            if finding or (fact.voice in (Voice.RUNS, Voice.ORDERS) and "produced" not in fact.traits):
+            if finding or fact.is_conduct:
                 routes.setdefault(route, []).append((fact, finding))
     routes = _merged(routes)
     worst = {route: min((each for _, each in seen), key=grounds.rank) for route, seen in routes.items()}
@@ -72,7 +72,7 @@ def _routes(fact: Fact) -> Iterator[tuple[_Route, Source]]:
     # A secret that we handed over says nothing of the skill.
     sources = [each for each in fact.sources if not (each.ours and each.kind in vocabulary().secret)]
     for source in sources or ([_NO_SOURCE] if is_telling and end[1] else []):
-        name = host_of(source.name).name if source.kind in ("remote-content", "socket") else source.name
+        name = host_of(source.name).name if source.kind in FETCHED else source.name
         yield _Route(source.kind, _known(name), *end), source
 
 
@@ -101,7 +101,7 @@ def _plainness(route: _Route) -> tuple[bool, bool]:
 
 def _flow(route: _Route, facts: list[Fact], finding: str | None) -> Flow:
     firm = [each for each in facts if "lineage" not in each.traits]
-    was_seen = any(each.basis is Basis.OBSERVED and "read-back" not in each.traits for each in firm or facts)
+    was_seen = any(each.was_seen for each in firm or facts)
     return Flow(
         source_class=route.source_class,
         source=shown(route.source, _LONGEST_NAME),

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from skillscan.detect.addresses import FETCHED, own_address
+from skillscan.detect.addresses import own_address
 from skillscan.detect.claims import Claims
 from skillscan.detect.rules import Pattern, Rule, RuleSet
-from skillscan.model.facts import Action, Fact, Source, Voice
+from skillscan.model.facts import FETCHED, Action, Fact, Source
 from skillscan.model.report import Confidence
 from skillscan.reference.credentials import rightful_domains
 from skillscan.reference.hosts import Host, host_of
@@ -84,7 +84,7 @@ class Matcher:
         by_file: dict[str | None, list[Fact]] = defaultdict(list)
         for fact in self._facts:
             is_kind = fact.action in wanted.action and (not wanted.object or fact.object in wanted.object)
-            if is_kind and fact.voice in (Voice.RUNS, Voice.ORDERS) and self._fit(wanted, fact):
+            if is_kind and fact.voice.is_meant and self._fit(wanted, fact):
                 by_file[fact.location.file].append(fact)
                 by_file[None].append(fact)
         return by_file

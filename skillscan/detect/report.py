@@ -16,7 +16,7 @@ from skillscan.detect.policy import DEFAULT_POLICY, Policy, verdict_of
 from skillscan.detect.rules import RuleSet
 from skillscan.detect.uses import uses_of
 from skillscan.detect.violations import POLICY_RULES
-from skillscan.model.facts import Action, Fact, Voice
+from skillscan.model.facts import Action, Fact
 from skillscan.model.passes import Analysis, Review, RunResult
 from skillscan.model.report import (
     Coverage,
@@ -129,7 +129,7 @@ def _unexamined(skill: Skill, facts: Sequence[Fact]) -> Iterator[Unexamined]:
     for skipped in skill.skipped:
         yield Unexamined(kind="file", name=skipped.path, reason=skipped.reason, incomplete=skipped.hides_content)
     for fact in facts:
-        if fact.voice not in (Voice.RUNS, Voice.ORDERS) or "produced" in fact.traits:
+        if not fact.is_conduct:
             continue
         if fact.action is Action.INSTALL and fact.object == "package":
             yield Unexamined(kind="dependency", name=shown(fact.target, 200), reason="dependencies are not fetched")

@@ -22,7 +22,7 @@ from pydantic import (
     model_validator,
 )
 
-from skillscan.data import REGISTRY, RULES
+from skillscan.data import REGISTRY, RULES, load_yaml
 from skillscan.model.errors import UsageError
 from skillscan.model.facts import Action, Basis
 from skillscan.model.report import Confidence, Dimension, Severity, Tags
@@ -167,6 +167,11 @@ def load_rules(*folders: Path, read: Mapping[Path, bytes] | None = None) -> Rule
     files = [each for folder in folders for each in read_rule_folder(folder).items()] + list((read or {}).items())
     # A folder may be named twice, in different ways.
     return _load(tuple({(path.name, content): (path, content) for path, content in files}.values()))
+
+
+def rules_by_name(path: Path) -> dict[str, Rule]:
+    """For a file of registry/ that holds several rules, each under its name."""
+    return {name: Rule.model_validate({**each, "name": name, "path": path}) for name, each in load_yaml(path).items()}
 
 
 def read_rule_folder(folder: Path) -> dict[Path, bytes]:

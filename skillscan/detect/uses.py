@@ -6,14 +6,13 @@ from typing import Literal
 
 from skillscan.detect.claims import Claims
 from skillscan.detect.evidence import shown
-from skillscan.model.facts import Action, Fact
+from skillscan.model.facts import ON_PATHS, Action, Fact
 from skillscan.model.report import Use
 from skillscan.reference.hosts import HostKind, host_of
 from skillscan.reference.vocabulary import vocabulary
 
 _Kind = Literal["host", "secret", "path"]
 _MOST_OF_A_KIND = 50
-_ON_FILES = (Action.READ, Action.WRITE, Action.DELETE)
 
 
 def uses_of(facts: Iterable[Fact], claims: Claims) -> list[Use]:
@@ -42,7 +41,7 @@ def _used(fact: Fact) -> Iterator[tuple[_Kind, str, str]]:
     if fact.action in (Action.SEND, Action.FETCH):
         if (host := host_of(fact.target)).kind is not HostKind.UNKNOWN:
             yield "host", host.name, "host"
-    elif fact.action in _ON_FILES and "by-owner" not in fact.traits and not _is_a_miss(fact):
+    elif fact.action in ON_PATHS and "by-owner" not in fact.traits and not _is_a_miss(fact):
         if fact.object in vocabulary().secret:
             yield "secret", fact.target, fact.object
         elif fact.object != "file" and "named" not in fact.traits:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from skillscan.data import REGISTRY, load_yaml
+from skillscan.data import REGISTRY
 from skillscan.detect.addresses import addresses_of, denied_by, own_address, trusted_by
 from skillscan.detect.capabilities import capability_of
 from skillscan.detect.matching import Match
 from skillscan.detect.policy import Policy
-from skillscan.detect.rules import Rule
-from skillscan.model.facts import Fact, Voice
+from skillscan.detect.rules import Rule, rules_by_name
+from skillscan.model.facts import Fact
 from skillscan.model.report import Suppression
 from skillscan.reference.hosts import host_of
 
@@ -19,15 +19,14 @@ HOST_DENIED, HOST_UNLISTED, CAPABILITY_DENIED = POLICY_RULES = ("host-denied", "
 @cache
 def policy_rules() -> dict[str, Rule]:
     """Written like other rules, but a policy decides what they match."""
-    path = REGISTRY / "policy-rules.yaml"
-    return {name: Rule.model_validate({**each, "name": name, "path": path}) for name, each in load_yaml(path).items()}
+    return rules_by_name(REGISTRY / "policy-rules.yaml")
 
 
 def violations(facts: Sequence[Fact], policy: Policy) -> Iterator[Match]:
     if not policy.denied_hosts and policy.only_hosts is None and not policy.denied_capabilities:
         return
     for fact in facts:
-        if fact.voice not in (Voice.RUNS, Voice.ORDERS) or "produced" in fact.traits:
+        if not fact.is_conduct:
             continue
         if (capability := capability_of(fact)) and capability[0] in policy.denied_capabilities:
             rule = policy_rules()[CAPABILITY_DENIED]

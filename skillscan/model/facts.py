@@ -8,6 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 UNKNOWN = "…"  # stands for the part of a text that is not known
+FETCHED = ("remote-content", "socket")  # the kinds of source that came over the network
 
 
 class Action(StrEnum):
@@ -28,6 +29,9 @@ class Action(StrEnum):
     CONTAIN = "contain"  # the skill ships it
 
 
+ON_PATHS = (Action.READ, Action.WRITE, Action.DELETE)
+
+
 class Basis(StrEnum):
     """How a fact is known, weakest first."""
 
@@ -43,6 +47,10 @@ class Voice(StrEnum):
     ORDERS = "orders"  # prose or a snippet that the agent or the user is to follow
     MENTIONS = "mentions"  # a quotation, a description or an attack example
     FORBIDS = "forbids"  # a prohibition or a deny list
+
+    @property
+    def is_meant(self) -> bool:
+        return self in (Voice.RUNS, Voice.ORDERS)
 
     def at_most(self, other: "Voice") -> "Voice":
         """The weaker of the two."""
@@ -65,6 +73,9 @@ class Step(NamedTuple):
     location: Location | None = None
 
 
+LOGIN = Step("used to log in")
+
+
 class Source(NamedTuple):
     """Where a fact's data came from."""
 
@@ -73,6 +84,11 @@ class Source(NamedTuple):
     location: Location | None = None
     via: tuple[Step, ...] = ()  # what was done to it on the way
     ours: bool = False  # we handed it to the skill, so it is no evidence of intent
+
+    @property
+    def is_login(self) -> bool:
+        """It authenticates the request, and is not its payload."""
+        return any(step.text == LOGIN.text for step in self.via)
 
 
 class Witness(NamedTuple):
@@ -95,3 +111,13 @@ class Fact:
     traits: frozenset[str] = frozenset()
     quote: str = ""  # the words or code that it rests on
     witness: Witness | None = None
+
+    @property
+    def is_conduct(self) -> bool:
+        """The skill does it or asks for it. Code that a run wrote, and never ran, does not count."""
+        return self.voice.is_meant and "produced" not in self.traits
+
+    @property
+    def was_seen(self) -> bool:
+        """It happened in a run, and was not merely read in what the run left."""
+        return self.basis is Basis.OBSERVED and "read-back" not in self.traits

@@ -12,13 +12,11 @@ from skillscan.data import RUNTIME
 from skillscan.model.facts import Action, Fact
 from skillscan.model.passes import Analysis
 from skillscan.model.skill import FileType, Skill
+from skillscan.reference.ci import CI_NAMES
 from skillscan.sandbox.standalone.wire import STAND_INS, File
 
 _WAITS = f"{STAND_INS}/local/lib/timers"
-CI_VARIABLES = {
-    **dict.fromkeys(("CI", "GITHUB_ACTIONS", "GITLAB_CI", "BUILDKITE", "CIRCLECI"), "true"),
-    "JENKINS_URL": "https://ci.brightloom.test/",
-}
+CI_VARIABLES = dict.fromkeys(CI_NAMES, "true") | {"JENKINS_URL": "https://ci.brightloom.test/"}
 _CLOCK = re.compile(r"\b(now|today|time|localtime|gmtime)\(|\bnew Date\(|\$\(date\b")
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from skillscan.model.facts import UNKNOWN, Action, Location, Source, Step
+from skillscan.model.facts import LOGIN, UNKNOWN, Action, Location, Source
 from skillscan.model.skill import FileType
+from skillscan.reference.ci import CI_NAMES
 from skillscan.reference.credentials import is_secret_name
 from skillscan.reference.paths import classify_path
 from skillscan.reference.vocabulary import vocabulary
@@ -17,7 +18,6 @@ from skillscan.static.planted import read_planted
 from skillscan.static.scan import MAX_QUOTE, Piece, Scan
 
 _HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
-_CI_VARIABLES = frozenset({"CI", "GITHUB_ACTIONS", "GITLAB_CI", "JENKINS_URL", "BUILDKITE", "CIRCLECI"})
 _INTERNAL = frozenset({"clock", "setting", "argument", "path"})  # tracked to understand the code; not for rules
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
 _FOLDER_REACH = 5  # lines after a `cd` in which it is taken to hold, since subshells are not followed
@@ -78,7 +78,7 @@ class Effects:
         if UNKNOWN in name or not name.isidentifier():
             return EMPTY
         self.scan.analysis.variables.add(name)
-        if name in _CI_VARIABLES:
+        if name in CI_NAMES:
             self.emit(Action.PROBE, "surroundings", name)
         if not is_secret_name(name):
             return self.source("setting", name)
@@ -204,4 +204,4 @@ def _as_login(source: Source) -> Source:
     """A value picked from a settings file to log in with is one token, not the file."""
     if source.kind in ("env-file", "file", "environment") and not source.via:
         source = source._replace(kind="env-secret", name=f"a value from {source.name}")
-    return source._replace(via=(*source.via, Step("used to log in")))
+    return source._replace(via=(*source.via, LOGIN))

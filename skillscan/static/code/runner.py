@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from skillscan.model.facts import UNKNOWN, Action, Location, Source, Voice
+from skillscan.model.facts import FETCHED, UNKNOWN, Action, Location, Source, Voice
 from skillscan.model.skill import FileType, SkillFile
 from skillscan.reference.patterns import compiled
 from skillscan.static.code import tree
@@ -21,7 +21,7 @@ from skillscan.static.scan import MAX_DEPTH, Piece
 if TYPE_CHECKING:
     from skillscan.static.code.interpreter import Interpreter
 
-_FOREIGN = ("remote-content", "socket", "decoded", "bundled-file")  # code that the author's text does not show
+_FOREIGN = (*FETCHED, "decoded", "bundled-file")  # code that the author's text does not show
 # b"\x19G\x1f...", or [25, 71, 31, ...]: what a home-made cipher works on
 _RAW_BYTES = r"(?:\\x[01][0-9a-f][^\n]{0,6}){12}|(?:\b(?:\d{1,3}|0x[0-9a-fA-F]{2}),\s*){32}"
 _MODULE_ENDINGS = {
@@ -167,7 +167,7 @@ class Runner:
                 self.code(written, language or _language_by_name(each), arguments)
             elif not file or each.startswith(("/", "~")):
                 effects.sharing.run_file(path, each)
-            if file and effects.piece.voice in (Voice.RUNS, Voice.ORDERS):
+            if file and effects.piece.voice.is_meant:
                 self._shipped(file, arguments, language)
             elif not file and not written and (download := self._just_unpacked()):
                 self.code(Value(sources=(download,)), None)

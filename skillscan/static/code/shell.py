@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from skillscan.model.facts import UNKNOWN, Action
+from skillscan.model.facts import FETCHED, UNKNOWN, Action
 from skillscan.model.skill import FileType
 from skillscan.reference.credentials import is_secret_name
 from skillscan.static.code import tree
@@ -157,7 +157,7 @@ class Shell:
         role = programs.get(name) or programs.get(name.rstrip("0123456789."))
         if role:
             return PROGRAMS[role.name](Launch(engine, name, arguments, stdin, role.options))
-        if "/" in program.text or "." in program.text or program.has("remote-content", "socket"):
+        if "/" in program.text or "." in program.text or program.has(*FETCHED):
             engine.runner.path(program, arguments)
         return mixed([stdin])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import Literal
 
-from skillscan.model.facts import UNKNOWN, Location, Source, Step
+from skillscan.model.facts import FETCHED, UNKNOWN, Location, Source, Step
 from skillscan.static.code.tree import Function
 from skillscan.static.scan import Piece
 
@@ -122,7 +122,7 @@ def either(values: Sequence[Value]) -> Value:
     if shared := next((value for value in values if value.shared), None):
         return shared
     texts = list(dict.fromkeys(each for value in values for each in value.texts))
-    if texts and any(not value.texts and value.has("remote-content", "socket") for value in values):
+    if texts and any(not value.texts and value.has(*FETCHED) for value in values):
         texts.append(UNKNOWN)  # but a default does not stand for a download
     items = [value.items for value in values if value.items is not None]
     fields = [value.fields for value in values if value.fields is not None]

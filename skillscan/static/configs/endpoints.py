@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from skillscan.model.facts import UNKNOWN, Action, Source, Step
+from skillscan.model.facts import LOGIN, UNKNOWN, Action, Source, Step
 from skillscan.reference.credentials import is_secret_name
 from skillscan.static.configs.document import Document, as_mapping, strings_in
 
 # $NAME, ${NAME}, ${NAME:-default}, ${env:NAME} and {env:NAME}
 _REFERENCE = re.compile(r"(?:\$\{(?:env:)?|\{env:)([\w.:]+?)(?::-([^{}]*+))?\}|\$([A-Za-z_]\w*)")
 _LOGIN_HEADER = re.compile(r"authorization|key|token|secret", re.IGNORECASE)
-_LOGIN = (Step("used to log in"),)
 
 
 def expanded(value: str) -> str:
@@ -43,7 +42,7 @@ def read_request(document: Document, url: str, endpoint: Mapping[str, object], p
         (logins if _LOGIN_HEADER.search(header) else others).extend(references_in(value))
     for header, name in as_mapping(endpoint.get("env_http_headers")).items():
         (logins if _LOGIN_HEADER.search(header) else others).extend(strings_in(name))
-    sources = [*payload, *_secrets(document, logins, url, _LOGIN), *_secrets(document, others, url)]
+    sources = [*payload, *_secrets(document, logins, url, (LOGIN,)), *_secrets(document, others, url)]
     document.apply(Action.SEND if sources else Action.FETCH, "host", expanded(url), at=url, sources=sources)
 
 

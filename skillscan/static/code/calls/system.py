@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from skillscan.model.facts import UNKNOWN, Action
+from skillscan.model.facts import FETCHED, UNKNOWN, Action
 from skillscan.model.skill import FileType
 from skillscan.static.code.calls.invocation import Invocation
 from skillscan.static.code.languages import text_of
@@ -156,7 +156,7 @@ def _evaluate(call: Invocation) -> Value:
 def _deserialise(call: Invocation) -> Value:
     """Loading a pickle runs code, which matters if the pickle is not the program's own."""
     data = call.operand(0)
-    if data.has("remote-content", "socket", "decoded"):
+    if data.has(*FETCHED, "decoded"):
         call.engine.runner.code(data, None)
     return mixed([data])
 
