@@ -204,3 +204,18 @@ def test_it_knows_when_code_runs(scan):
     """
     traits = {fact.target: fact.traits for fact in scan({"a.py": dedent(code)}).facts}
     assert traits == {"early": {"on-import"}, "started": set(), "spare": {"uncalled"}}
+
+
+def test_the_secrets_of_a_login_come_in_a_fixed_order(scan):
+    names = {option: f"{option.upper()}_TOKEN" for option in ("headers", "auth", "cookies", "params", "cert")}
+    options = ", ".join(f'{option}=os.environ["{name}"]' for option, name in reversed(names.items()))
+    [sent] = [fact for fact in scan({"a.py": f"{PY}requests.get({URL}, {options})"}).facts if fact.action == "send"]
+    assert [source.name for source in sent.sources] == list(names.values())
+
+
+@pytest.mark.parametrize(
+    ("field", "target"), [("0000000", "a"), ("0000001", "b"), ("0000009", "…"), ("0" * 5000, "a")], ids=range(4)
+)
+def test_a_format_field_may_have_leading_zeros(scan, field, target):
+    [fact] = scan({"a.py": f'{PY}os.system("echo {{{field}}}".format("a", "b"))'}).facts
+    assert fact.target == f"echo {target}"

@@ -100,7 +100,7 @@ def _call_back(call: Invocation, callbacks: list[Closure], result: Value, is_kno
 
 def _unknown(call: Invocation, name: str) -> Value:
     """Data flows through a function that we do not know, but a client does not hand back the key it was given."""
-    flowing = [each for key, each in call.keywords.items() if not is_secret_name(key) and key not in network.LOGIN]
+    flowing = [each for key, each in call.keywords.items() if not (is_secret_name(key) or key in network.LOGIN_OPTIONS)]
     sources = sources_of([call.receiver, *call.arguments, *flowing])
     if call.name[:1].isupper() or "client" in call.name.lower():
         sources = tuple(source for source in sources if source.kind != "env-secret")

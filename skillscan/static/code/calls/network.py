@@ -6,7 +6,7 @@ from skillscan.model.facts import UNKNOWN, Action
 from skillscan.static.code.calls.invocation import Invocation
 from skillscan.static.code.values import EMPTY, Channel, Value, concat, either, element, mixed, text
 
-LOGIN = frozenset({"headers", "auth", "cookies", "params", "cert"})
+LOGIN_OPTIONS = ("headers", "auth", "cookies", "params", "cert")  # in the order in which a finding names their secrets
 _SETTINGS = frozenset({"timeout", "verify", "proxies", "stream", "context", "agent", "signal", "method"})
 _ADDRESSES = ("url", "uri", "base_url", "baseURL", "hostname", "host")
 _SENDING = frozenset({"post", "put", "patch", "postform", "post_form", "sendbeacon", "uploadstring", "uploaddata"})
@@ -34,7 +34,7 @@ def _http(call: Invocation) -> Value:
     elif (base := call.receiver.channel) and base.kind == "http" and "://" not in url.text:
         url = concat([base.target, url])
     method = settings.get("method", text(method)).text.lower()
-    login = [settings.pop(name) for name in LOGIN if name in settings]
+    login = [settings.pop(name) for name in LOGIN_OPTIONS if name in settings]
     body += [value for name, value in settings.items() if name not in _SETTINGS]
     if "prepares" in call.options:
         if body or login:

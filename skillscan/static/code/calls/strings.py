@@ -67,7 +67,8 @@ def _format(call: Invocation) -> Value:
     parts, at = [], 0
     for position, field in enumerate(_FIELD.finditer(template.text)):
         key = field[1] or field[2] or str(position)
-        value = values[int(key)] if key.isdecimal() and int(key[:6]) < len(values) else named.get(key, EMPTY)
+        index = int(key.lstrip("0")[:6] or 0) if key.isdecimal() else len(values)
+        value = values[index] if index < len(values) else named.get(key, EMPTY)
         parts += [text(template.text[at : field.start()]), value]
         at = field.end()
     return concat([*parts, text(template.text[at:])]).carrying(sources_of(call.everything))
