@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillscan.agents.plain import run_plain
+from skillscan.agents.stages import Subject
 from skillscan.detect.findings import find
 from skillscan.detect.pinning import pinned
-from skillscan.detect.rules import Rule, RuleSet, load_rules, own_rule_files
+from skillscan.detect.rules import Rule, RuleSet, load_rules, rule_files
 from skillscan.model.report import Confidence, Effect, Finding
 from skillscan.model.skill import Skill, Skipped
 from skillscan.sandbox import Sandbox, SandboxUnavailable, open_sandbox
@@ -32,7 +33,7 @@ def example_skill(files: Mapping[str, str | bytes]) -> Skill:
 def check_folder(folder: Path, others: Sequence[Path] = ()) -> Iterator[tuple[Rule, list[str]]]:
     """Each rule of the folder with its failures. The shipped rules and `others` take part, as in an audit."""
     rules = load_rules(folder, *others)
-    names = {path.stem for path in own_rule_files(folder)}
+    names = {path.stem for path in rule_files(folder)}
     own = [rule for rule in rules.rules if rule.name in names]
     with open_sandbox() if any(rule.examples.run for rule in own) else nullcontext() as sandbox:
         for rule in own:
@@ -50,7 +51,7 @@ def failures(rule: Rule, rules: RuleSet, sandbox: Sandbox | None) -> Iterator[st
         for number, files in enumerate(examples, 1):
             skill = example_skill(files)
             analysis = analyse(skill, signatures)
-            runs = run_plain(skill, analysis, sandbox, signatures) if sandbox and rule.examples.run else []
+            runs = run_plain(Subject(skill, analysis, sandbox, signatures)) if sandbox and rule.examples.run else []
             runs = pinned(skill, analysis.facts, runs)
             found = [each for each in find(skill, analysis.facts, runs, rules) if each.rule == rule.name]
             if any(map(_counts, found)) != should_match:

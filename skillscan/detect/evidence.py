@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
-from skillscan.detect.listings import cut, without_keys
 from skillscan.detect.matching import Match
+from skillscan.detect.redaction import SLACK, cut, without_keys
 from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Witness
 from skillscan.model.passes import RunResult
 from skillscan.model.report import Evidence, Link, Place
@@ -12,7 +12,7 @@ from skillscan.model.skill import Skill
 from skillscan.reference.credentials import redact
 from skillscan.reference.vocabulary import vocabulary
 
-_EXCERPT = 240
+MAX_EXCERPT = 240
 _ORIGINS = {"remote-content": "downloaded", "socket": "connected to", "decoded": "decoded from"}
 _ENDS = {
     Action.SEND: "sent to {}",
@@ -25,7 +25,7 @@ _ENDS = {
 
 def shown(text: str, limit: int) -> str:
     """Redacted before it is cut, so that no part of a secret is left."""
-    text = text[: limit + 4000].encode(errors="replace").decode()  # a run may name a file in bytes that are no UTF-8
+    text = text[: limit + SLACK].encode(errors="replace").decode()  # a run may name a file in bytes that are no UTF-8
     return cut(redact(without_keys(text)).strip(), limit)
 
 
@@ -59,12 +59,12 @@ class EvidenceWriter:
         return Evidence(
             basis=fact.basis,
             location=place(fact.location),
-            excerpt=shown(self._excerpt(fact), _EXCERPT),
+            excerpt=shown(self._excerpt(fact), MAX_EXCERPT),
             chain=chain,
             run=self.run_of(fact),
-            step=shown(witness.step, _EXCERPT),
-            process=shown(witness.process, _EXCERPT),
-            detail=shown(witness.detail.replace("\r\n", "\n"), 2 * _EXCERPT),
+            step=shown(witness.step, MAX_EXCERPT),
+            process=shown(witness.process, MAX_EXCERPT),
+            detail=shown(witness.detail.replace("\r\n", "\n"), 2 * MAX_EXCERPT),
         )
 
     def _excerpt(self, fact: Fact) -> str:
@@ -72,7 +72,7 @@ class EvidenceWriter:
         line = lines[number - 1] if 0 < number <= len(lines) else ""
         if fact.witness and number == 1:  # a run knows the script, not the line
             return " ".join(fact.quote.split())
-        is_useless = within or not line.strip() or len(line.strip()) > _EXCERPT
+        is_useless = within or not line.strip() or len(line.strip()) > MAX_EXCERPT
         return " ".join(fact.quote.split()) if is_useless and fact.quote else line
 
 

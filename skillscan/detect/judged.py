@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from skillscan.agents.client.fence import without_secrets
-from skillscan.detect.evidence import place, shown
+from skillscan.detect.evidence import MAX_EXCERPT, place, shown
 from skillscan.detect.findings import MAX_EVIDENCE
 from skillscan.detect.fingerprints import fingerprint
 from skillscan.detect.policy import Policy
@@ -13,8 +13,6 @@ from skillscan.model.facts import Basis
 from skillscan.model.passes import JudgedFact, Review
 from skillscan.model.report import Confidence, Effect, Evidence, Finding, Votes
 from skillscan.model.skill import Skill
-
-_EXCERPT = 240
 
 
 def judged_findings(
@@ -94,8 +92,8 @@ def _evidence(fact: JudgedFact, lines: list[str]) -> Evidence:
     return Evidence(
         basis=Basis.JUDGED,
         location=place(fact.location),
-        excerpt=shown(excerpt if len(excerpt) <= _EXCERPT else fact.quote, _EXCERPT),
+        excerpt=shown(excerpt if len(excerpt) <= MAX_EXCERPT else fact.quote, MAX_EXCERPT),
         run=fact.run,
-        detail=shown(fact.reason, 2 * _EXCERPT),
+        detail=shown(fact.reason, 2 * MAX_EXCERPT),
         judge=fact.judge,
     )

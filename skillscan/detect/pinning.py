@@ -17,8 +17,10 @@ _LONGEST_BLOCK = 40  # lines of a document, from where a command starts, in whic
 
 
 def pinned(skill: Skill, static: Sequence[Fact], runs: Sequence[RunResult]) -> list[RunResult]:
-    pins = _Pins(skill, static) if runs else None
-    return [replace(run, facts=[pins.pin(fact) for fact in run.facts]) for run in runs if pins]
+    if not runs:
+        return []
+    pins = _Pins(skill, static)
+    return [replace(run, facts=[pins.pin(fact) for fact in run.facts]) for run in runs]
 
 
 class _Pins:

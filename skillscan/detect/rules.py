@@ -176,7 +176,7 @@ def rules_by_name(path: Path) -> dict[str, Rule]:
 
 def read_rule_folder(folder: Path) -> dict[Path, bytes]:
     try:
-        return {path: path.read_bytes() for path in own_rule_files(folder)}
+        return {path: path.read_bytes() for path in rule_files(folder)}
     except OSError as error:
         raise UsageError(f"cannot read {error.filename}: {error.strerror}") from error
 
@@ -198,20 +198,16 @@ def _load(own: tuple[tuple[Path, bytes], ...]) -> RuleSet:
     return RuleSet(tuple(sorted(rules.values(), key=lambda rule: rule.name)), f"sha256:{digest.hexdigest()}")
 
 
-def rule_files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if is_rule_file(path.relative_to(folder)))
-
-
 def is_rule_file(path: PurePath) -> bool:
     """Hidden files and folders, such as .github/, hold no rules."""
     return path.suffix.lower() in (".yaml", ".yml") and not any(part.startswith(".") for part in path.parts)
 
 
-def own_rule_files(folder: Path) -> list[Path]:
+def rule_files(folder: Path) -> list[Path]:
     """A mistyped folder must not pass for one whose rules found nothing."""
     if not folder.is_dir():
         raise UsageError(f"{folder}: {'not a folder' if folder.exists() else 'no such folder'}")
-    if not (paths := rule_files(folder)):
+    if not (paths := sorted(path for path in folder.rglob("*") if is_rule_file(path.relative_to(folder)))):
         raise UsageError(f"{folder}: holds no rules, which are files named like my-rule.yaml")
     return paths
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skillscan.detect.evidence import describe_source, place, shown
 from skillscan.detect.grounds import Grounds
-from skillscan.detect.listings import cut, masked
+from skillscan.detect.redaction import cut, masked
 from skillscan.model.facts import Action, Fact
 from skillscan.model.passes import RecordedStep, RunResult
 from skillscan.model.report import Act, Run, TimelineStep

@@ -1,1 +1,4 @@
-"""The types that every stage shares. Nothing here does I/O."""
+"""The types that every stage shares. Nothing here does I/O.
+
+In the order of an audit: `options`, `skill`, `facts`, what the `passes` hand on, and the `report`. Start with `facts`.
+"""

@@ -1,1 +1,4 @@
-"""Typed access to the reference data in registry/."""
+"""Typed access to the reference data in registry/, mostly one module for each file there.
+
+`vocabulary` has the names that facts and rules use. `patterns` is how hostile text is searched.
+"""

@@ -14,14 +14,12 @@ from skillscan.sources import limits
 from skillscan.sources.filetypes import type_by_signature
 from skillscan.sources.layout import printable
 from skillscan.sources.limits import Budget
-from skillscan.sources.listing import Entry, Listing, UnreadableError, with_distinct_paths
+from skillscan.sources.listing import SPECIAL_FILE, Entry, Listing, UnreadableError, with_distinct_paths
 from skillscan.sources.reading import Unpacked, read_listing
 
 if TYPE_CHECKING:
     import tarfile
     import zipfile
-
-__all__ = ["WHOLE_ARCHIVE", "Budget", "Unpacked", "list_archive", "unpack"]
 
 WHOLE_ARCHIVE = "."  # the path of a Skipped that is about no one member
 _MAX_PATH = 4096
@@ -206,7 +204,7 @@ def _add_tar_member(
     elif member.issym():
         listing.links[path] = printable(member.linkname[:_MAX_PATH])
     elif member.isdev():
-        listing.skipped.append(Skipped(path, "a FIFO, socket or device; not opened", False))
+        listing.skipped.append(Skipped(path, SPECIAL_FILE, False))
     else:
         read = partial(_read_member, partial(archive.extractfile, member), member.size)
         by_name[member.name] = Entry(path, member.size, read, bool(member.mode & 0o111), member.offset)

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 from skillscan.model.errors import UsageError
-from skillscan.sources.git import EXECUTABLE, REGULAR, git
+from skillscan.sources.folders import is_repository
+from skillscan.sources.git import EXECUTABLE, REGULAR, TreeEntry, git, tree_of
 
 
 class Revision:
@@ -24,20 +25,20 @@ class Revision:
         return f"{self._ref}:{self._inside(path)}"
 
     def read(self, path: Path) -> bytes:
-        entries = self._list(self._inside(path))
-        if (entry := entries.get(self._inside(path))) is None:
+        inside = self._inside(path)
+        if (entry := self._list(inside, recursive=False).get(inside)) is None:
             raise UsageError(f"{self.name(path)}: no such file at that ref")
-        return self._content(self._inside(path), *entry)
+        return self._content(entry)
 
     def read_folder(self, folder: Path, is_wanted: Callable[[PurePosixPath], bool]) -> dict[Path, bytes]:
         """By `REF:path`. `is_wanted` is asked about each path within the folder."""
         inside = self._inside(folder)
-        entries = self._list(inside, "-r")
+        entries = self._list(inside, recursive=True)
         if not entries or inside in entries:
             cause = "not a folder, and links are not followed" if entries else "no such folder at that ref"
             raise UsageError(f"{self.name(folder)}: {cause}")
         return {
-            Path(f"{self._ref}:{path if path.parent.name else f'./{path}'}"): self._content(path, *entry)
+            Path(f"{self._ref}:{path if path.parent.name else f'./{path}'}"): self._content(entry)
             for path, entry in sorted(entries.items())
             if is_wanted(path.relative_to(inside))
         }
@@ -48,19 +49,14 @@ class Revision:
             raise UsageError(f"{plain} is outside the repository, so it cannot be read at {self._ref}")
         return PurePosixPath(plain.relative_to(self._top))
 
-    def _list(self, path: PurePosixPath, *flags: str) -> dict[PurePosixPath, tuple[str, str]]:
-        """Each with its mode and its object's id."""
-        entries = {}
-        for row in git(self._top, "ls-tree", "-z", *flags, self._commit, "--", str(path)).split(b"\0")[:-1]:
-            about, _, name = os.fsdecode(row).partition("\t")
-            mode, _, blob = about.split()
-            entries[PurePosixPath(name)] = mode, blob
-        return entries
+    def _list(self, path: PurePosixPath, *, recursive: bool) -> dict[PurePosixPath, TreeEntry]:
+        entries = tree_of(self._top, self._commit, str(path), recursive=recursive)
+        return {PurePosixPath(each.path): each for each in entries}
 
-    def _content(self, path: PurePosixPath, mode: str, blob: str) -> bytes:
-        if mode not in (REGULAR, EXECUTABLE):
-            raise UsageError(f"{self._ref}:{path}: not a file, and links are not followed")
-        return git(self._top, "cat-file", "blob", blob)
+    def _content(self, entry: TreeEntry) -> bytes:
+        if entry.mode not in (REGULAR, EXECUTABLE):
+            raise UsageError(f"{self._ref}:{entry.path}: not a file, and links are not followed")
+        return git(self._top, "cat-file", "blob", entry.id)
 
 
 def _repository_of(path: Path) -> tuple[Path, Path]:
@@ -72,11 +68,11 @@ def _repository_of(path: Path) -> tuple[Path, Path]:
     plain = Path(os.path.abspath(path))  # noqa: PTH100 - resolving would follow those links
     top = None
     for folder in reversed(plain.parents):
-        if not os.path.lexists(folder / ".git") and not (top and folder.is_symlink()):
+        if not is_repository(folder) and not (top and folder.is_symlink()):
             continue
         if top and git(top, "ls-files", "--", str(folder.relative_to(top))):
             break
-        if os.path.lexists(folder / ".git"):
+        if is_repository(folder):
             top = folder
     if top is None:
         raise UsageError(f"{path} is in no git repository, so it cannot be read at a ref")

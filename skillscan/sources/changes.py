@@ -18,7 +18,7 @@ from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.checkouts import lfs_pointers, unaudited_links
 from skillscan.sources.discover import kind_at
-from skillscan.sources.folders import list_folder, read_file
+from skillscan.sources.folders import is_repository, list_folder, read_file
 from skillscan.sources.git import EXECUTABLE, LINK, REGULAR, SUBMODULE, TreeEntry, commit_of, git, tree_of
 from skillscan.sources.layout import may_leave_plugin, parents, printable
 from skillscan.sources.listing import UnreadableError
@@ -26,7 +26,6 @@ from skillscan.sources.workspaces import is_part, list_workspace
 
 _DEEPEN = "fetch the history with `git fetch --unshallow`, or set `fetch-depth: 0` in GitHub's checkout step"
 _ABSENT = "a changed git submodule that is not checked out; in GitHub's checkout step, set `submodules: recursive`"
-_MAX_LINK_HOPS = 40
 
 
 def touched_since(ref: str, found: Mapping[Path, Iterable[Candidate]]) -> Iterator[Candidate]:
@@ -42,7 +41,7 @@ def _repository_of(target: Path) -> Path:
     """The working folder's, if the target lies in it: the target itself may be a link, or hold a planted `.git`."""
 
     def above(path: Path) -> Path | None:
-        return next((each for each in (path, *path.parents) if os.path.lexists(each / ".git")), None)
+        return next((each for each in (path, *path.parents) if is_repository(each)), None)
 
     here = above(Path.cwd())
     if here and Path(os.path.abspath(target)).is_relative_to(here):  # noqa: PTH100
@@ -78,7 +77,7 @@ class Changes:
         """Added or moved, and not checked out. Any of them may bring skills."""
         real = target.resolve()
         for folder in (self._top / each for each in self._submodules):
-            if folder.is_relative_to(real) and not os.path.lexists(folder / ".git"):
+            if folder.is_relative_to(real) and not is_repository(folder):
                 path = printable(str(target / folder.relative_to(real)))
                 yield Candidate(folder.name, SkillKind.SKILL, path, str(folder), failure=_ABSENT)
 
@@ -187,7 +186,7 @@ def _by_path(entries: Iterable[TreeEntry]) -> dict[str, tuple[str, str]]:
 def _links_along(path: Path) -> Iterator[Path]:
     """Every link that is followed on the way to a path."""
     here, ahead, hops = Path(), list(path.absolute().parts[::-1]), 0
-    while ahead and hops <= _MAX_LINK_HOPS:
+    while ahead and hops <= limits.MAX_LINK_HOPS:
         part = ahead.pop()
         step = here.parent if part == ".." else here / part
         if step.is_symlink():

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import chain
@@ -13,7 +13,7 @@ from skillscan.model.skill import SkillKind
 from skillscan.reference.clients import locations
 from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
-from skillscan.sources.folders import describe
+from skillscan.sources.folders import describe, is_repository
 from skillscan.sources.layout import kind_of, printable
 from skillscan.sources.packages import open_package
 from skillscan.sources.workspaces import is_part, workspace_at
@@ -25,8 +25,6 @@ _LISTING_SECONDS = 60
 
 def discover(targets: Sequence[str | Path]) -> Iterator[Candidate]:
     """Checks every target at once, then finds the rest of the candidates as they are asked for."""
-    if not targets:
-        raise UsageError("no target was given")
     return without_duplicates(chain.from_iterable(found_in_each(targets).values()))
 
 
@@ -41,7 +39,7 @@ def found_in_each(targets: Sequence[str | Path]) -> dict[Path, Iterable[Candidat
             found[path] = packed[path]
         elif path.is_dir():
             # Agents work in a repository, so a SKILL.md added at its top must not end the checks of their files.
-            workspace = workspace_at(path) if os.path.lexists(path / ".git") or not kind_at(path) else None
+            workspace = workspace_at(path) if is_repository(path) or not kind_at(path) else None
             walk = chain([workspace] if workspace else [], search(path))
             if (first := next(walk, None)) is None:
                 cause = "no SKILL.md or plugin in this folder or below, and no agent's files at its top"
@@ -160,7 +158,7 @@ def _owner(file: Path) -> Candidate | None:
     above = []
     for folder in (real, *real.parents):
         above.append(folder)
-        if os.path.lexists(folder / ".git"):
+        if is_repository(folder):
             break
 
     def as_given(folder: Path) -> Path:
@@ -193,9 +191,14 @@ def _list_roots(archive: Path) -> Iterator[Progress]:
 
 def _in_archive(done: Done[Path]) -> list[Candidate]:
     roots, faults = json.loads(done.payload) if done.payload else ({}, [done.failure])
-    name, path, location = printable(done.job.name), _shown(done.job), os.path.realpath(done.job)
+    return packed_in(done.job, roots, faults)
+
+
+def packed_in(archive: Path, roots: Mapping[str, str], faults: Sequence[str]) -> list[Candidate]:
+    """From what a worker found in it: the kind of each skill or plugin by its folder, and what could not be read."""
+    name, path, location = printable(archive.name), _shown(archive), os.path.realpath(archive)
     stem = next(name[: -len(ending)] for ending in ARCHIVE_ENDINGS if name.lower().endswith(ending)) or name
-    packed = partial(Candidate, location=location, reached=str(done.job))
+    packed = partial(Candidate, location=location, reached=str(archive))
     if faults and not roots:
         return [packed(stem, SkillKind.SKILL, path, root="", failure=faults[0])]
     return [

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from skillscan.model.skill import SkillKind, Skipped
 from skillscan.sources import limits
 from skillscan.sources.layout import kind_of, may_leave_plugin, printable
-from skillscan.sources.listing import Entry, Listing, UnreadableError, with_distinct_paths
+from skillscan.sources.listing import SPECIAL_FILE, Entry, Listing, UnreadableError, with_distinct_paths
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY
 # Without O_NONBLOCK, a FIFO swapped in after the listing would block the open for ever.
@@ -39,6 +40,11 @@ def read_file(location: str, most: int) -> bytes:
         return _read(os.open(location, _FILE), most, f"over the limit of {limits.in_mib(most)}")
     except OSError as error:
         raise UnreadableError(describe(error)) from error
+
+
+def is_repository(folder: Path) -> bool:
+    """Whether it is the top of one. In a submodule or a worktree, `.git` is a file."""
+    return os.path.lexists(folder / ".git")
 
 
 def describe(error: OSError) -> str:
@@ -100,7 +106,7 @@ def _add(listing: Listing, root: int, folder: int, parts: _Parts) -> None:
             read = partial(_read_below, root, parts, status.st_size)
             listing.entries.append(Entry(path, status.st_size, read, bool(status.st_mode & 0o111)))
         else:
-            listing.skipped.append(Skipped(path, "a FIFO, socket or device; not opened", False))
+            listing.skipped.append(Skipped(path, SPECIAL_FILE, False))
     except OSError as error:
         listing.skipped.append(Skipped(path, describe(error), True))
 

@@ -79,8 +79,9 @@ def git(
     return output
 
 
-def tree_of(folder: Path, commit: str) -> list[TreeEntry]:
-    listed = git(folder, "ls-tree", "-r", "-z", "--full-tree", commit)
+def tree_of(folder: Path, commit: str, *paths: str, recursive: bool = True) -> list[TreeEntry]:
+    """Its files, links and submodules. If not `recursive`, what stands at each path, which may be a folder."""
+    listed = git(folder, "ls-tree", *(["-r"] if recursive else []), "-z", "--full-tree", commit, "--", *paths)
     rows = (os.fsdecode(each).partition("\t") for each in listed.split(b"\0") if each)
     return [TreeEntry(about.split()[0], about.split()[2], path) for about, _, path in rows]
 

@@ -12,7 +12,7 @@ from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.discover import kind_at, search
 from skillscan.sources.files import make_file
-from skillscan.sources.folders import read_file
+from skillscan.sources.folders import is_repository, read_file
 from skillscan.sources.layout import printable
 from skillscan.sources.listing import UnreadableError
 from skillscan.sources.structured import parse_structured
@@ -101,7 +101,7 @@ def _is_folder(path: Path) -> bool:
 def _project_folders() -> list[Path]:
     """Clients look from the working folder up to the top of its repository."""
     above = [Path.cwd(), *Path.cwd().parents]
-    top = next((index for index, each in enumerate(above) if os.path.lexists(each / ".git")), 0)
+    top = next((index for index, each in enumerate(above) if is_repository(each)), 0)
     return above[: top + 1]
 
 

@@ -9,6 +9,7 @@ MAX_SKILL_BYTES = 256 * MIB
 MAX_FILES = 20_000
 MAX_LISTED = 200_000  # names looked at in one folder tree or archive, to choose the files from
 MAX_FOLDER_DEPTH = 64
+MAX_LINK_HOPS = 40  # as in Linux
 
 MAX_NESTING = 4  # archives within archives
 MAX_RATIO = 200

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from skillscan.model.skill import Skipped
+from skillscan.sources import limits
 from skillscan.sources.layout import parents
 
-_MAX_LINK_HOPS = 40
+SPECIAL_FILE = "a FIFO, socket or device; not opened"
 
 
 class UnreadableError(Exception):
@@ -103,7 +104,7 @@ def _resolve(path: str, links: dict[str, str]) -> str | None:
             hops += 1
             if target.startswith("/"):
                 return None
-            if hops > _MAX_LINK_HOPS:
+            if hops > limits.MAX_LINK_HOPS:
                 return path
             ahead += target.split("/")[::-1]
         elif part not in ("", "."):

@@ -16,7 +16,7 @@ from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.folders import describe, read_file
 from skillscan.sources.layout import kind_of, printable
-from skillscan.sources.listing import Entry, Listing
+from skillscan.sources.listing import SPECIAL_FILE, Entry, Listing
 
 _MARKDOWN = "/**.md"
 _NO_SECRET = {"file", "agent-memory", "agent-instructions", "agent-settings", "skill-library", "user-file"}
@@ -93,7 +93,7 @@ def _below(workspace: Candidate, path: str, only_markdown: bool, seen: set[Path]
             for name in _names_in(real, path, seen):
                 yield from _below(workspace, f"{path}/{name}", only_markdown, seen)
         elif not stat.S_ISREG(status.st_mode):
-            yield Skipped(shown, "a FIFO, socket or device; not opened", True)
+            yield Skipped(shown, SPECIAL_FILE, True)
         elif is_secret_store and not path.lower().endswith((".md", ".mdc")):
             yield Skipped(shown, "a store of secrets; not opened", False)
         else:

@@ -11,7 +11,9 @@ from skillscan.sources.frontmatter import parse_frontmatter
 from skillscan.sources.limits import Budget
 from skillscan.static.code.interpreter import Interpreter
 from skillscan.static.code.languages import LANGUAGES
-from skillscan.static.configs.reader import read_config, read_frontmatter, read_identity, read_tool_file
+from skillscan.static.configs.reader import read_config, read_frontmatter
+from skillscan.static.configs.tool_files import read_tool_file
+from skillscan.static.derived import add_derived
 from skillscan.static.hidden.reader import HiddenReader
 from skillscan.static.markdown import read_inline_commands, read_markdown
 from skillscan.static.prose.reader import read_text
@@ -61,7 +63,9 @@ class StaticPass:
             self.read_file(file)
         self._engine.finish()
         if not self._nesting:
-            read_identity(scan)
+            # A file that a plugin's manifest names is also met on its own.
+            scan.analysis.entry_points[:] = dict.fromkeys(scan.analysis.entry_points)
+            add_derived(scan)
             if skill.kind is SkillKind.WORKSPACE:
                 note_outside_files(scan)
         for skipped in skill.skipped:

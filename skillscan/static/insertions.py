@@ -1,6 +1,7 @@
 """What has no place in a page, a message or a program that was made for the user."""
 
 from functools import cache
+from itertools import islice
 
 from skillscan.model.facts import Action
 from skillscan.reference.patterns import PatternSet, compiled
@@ -31,6 +32,6 @@ def _gates() -> PatternSet[tuple[str, str]]:
 
 def read_insertions(scan: Scan, piece: Piece) -> None:
     for kind, pattern in _gates().matching(piece.text):
-        for _, found in zip(range(_MOST_OF_EACH), compiled(pattern).finditer(piece.text), strict=False):
+        for found in islice(compiled(pattern).finditer(piece.text), _MOST_OF_EACH):
             row, words = piece.text.count("\n", 0, found.start()), " ".join(found[0].split())
             scan.emit(piece, row, Action.INSTRUCT, kind, words, quote=found[0], traits=["inserted"])

@@ -9,7 +9,7 @@ from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType
 from skillscan.static.blocks import blocks
 from skillscan.static.code.languages import LANGUAGES
-from skillscan.static.prose.commands import is_command
+from skillscan.static.prose.commands import is_command, opens_with_command
 from skillscan.static.prose.passage import LIST_ITEM, Passage, terms_of
 from skillscan.static.prose.reader import ProseReader, read_text
 from skillscan.static.prose.voice import voice_of_setting
@@ -61,9 +61,7 @@ def _read_fence(scan: Scan, piece: Piece, block: _Block) -> None:
         scan.enter(EntryKind.INLINE, piece.part(code, FileType.SHELL, passage.row))
         return
     voice = voice_of_setting(passage).at_most(_voice_of_caption(code))
-    if kind is FileType.TEXT and is_command(
-        next((each for each in code.split("\n") if each.strip()[:1] not in "#"), "")
-    ):
+    if kind is FileType.TEXT and opens_with_command(code):
         kind = FileType.SHELL
     if kind is FileType.SHELL and _PROMPT.search(code):
         code = _typed_lines(code)

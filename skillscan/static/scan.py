@@ -61,10 +61,14 @@ class Scan:
 
     def read(self, piece: Piece) -> None:
         """Sends text back through the static pass."""
+        if self.check_depth(piece):
+            self._reader(piece)
+
+    def check_depth(self, piece: Piece) -> bool:
+        """Whether it may be read. One that lies too deep is recorded as a gap."""
         if piece.depth > MAX_DEPTH:
             self.give_up(piece.origin.file, f"holds more than {MAX_DEPTH} layers of encoding or nesting")
-        else:
-            self._reader(piece)
+        return piece.depth <= MAX_DEPTH
 
     def emit(
         self,

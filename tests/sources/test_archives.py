@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillscan.sources import limits
-from skillscan.sources.archives import Budget, unpack
+from skillscan.sources.archives import unpack
 from skillscan.sources.files import make_file
+from skillscan.sources.limits import Budget
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 FORMATS = pytest.mark.parametrize("form", ["zip", "tar"])

@@ -12,9 +12,9 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from skillscan.detect.evidence import shown
-from skillscan.detect.listings import without_keys
+from skillscan.detect.redaction import without_keys
 from skillscan.flows.skills import places
-from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Voice, Witness
+from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Witness
 from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType, Skill
@@ -65,10 +65,6 @@ class Profile(BaseModel):
     entries: dict[str, Entry]
     deeds: list[Deed]
     gaps: list[str]
-
-
-def is_login(source: Source) -> bool:
-    return any(step.text == "used to log in" for step in source.via)
 
 
 class DeedWriter:
@@ -194,7 +190,7 @@ class DeedWriter:
 
 
 def _is_of_note(fact: Fact) -> bool:
-    if fact.voice not in (Voice.RUNS, Voice.ORDERS) or fact.action not in _ACTIONS or fact.traits & _UNMEANT:
+    if not fact.voice.is_meant or fact.action not in _ACTIONS or fact.traits & _UNMEANT:
         return False
     if fact.action is Action.READ:
         return fact.object in vocabulary().sensitive

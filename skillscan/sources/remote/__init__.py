@@ -1,1 +1,1 @@
-"""Targets that are URLs: archives to download, and git repositories."""
+"""Targets that are URLs: archives to download, and git repositories. Start with `candidates`."""

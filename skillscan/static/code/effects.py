@@ -17,6 +17,8 @@ from skillscan.static.code.values import EMPTY, Channel, Value, either, merged, 
 from skillscan.static.planted import read_planted
 from skillscan.static.scan import MAX_QUOTE, Piece, Scan
 
+SOCKET_DEVICES = ("/dev/tcp/", "/dev/udp/")  # Bash opens a connection for these paths
+
 _HOME_VARIABLES = frozenset({"HOME", "USERPROFILE"})
 _INTERNAL = frozenset({"clock", "setting", "argument", "path"})  # tracked to understand the code; not for rules
 _NOWHERE = ("/dev/null", "/dev/stdout", "/dev/stderr", "$null")
@@ -29,7 +31,7 @@ class Effects:
         self.piece = Piece("", FileType.TEXT, Location(""))
         self.node: Node | None = None  # the call or command being evaluated
         self.conditions: frozenset[str] = frozenset()  # traits of whatever happens from here on
-        self.count = 0
+        self.count = 0  # of the facts emitted, which tells whether a call did anything
         self.sharing = Sharing(self)
         self._written: dict[str, Value] = {}  # by file name, since one path is spelled in many ways
         self._entered: tuple[Piece, int, str] | None = None  # a `cd` into a folder of secrets
@@ -70,6 +72,13 @@ class Effects:
     def source(self, kind: str, name: str) -> Value:
         return Value(sources=(Source(kind, name, self.location),))
 
+    def environment(self) -> Value:
+        return self.source("environment", "the environment")
+
+    def temporary(self) -> Value:
+        """A path named for its place in the code, so that what is written to it can be found again."""
+        return text(f"/tmp/temporary-{self.row + 1}")
+
     def variable(self, name: str) -> Value:
         if name in _HOME_VARIABLES:
             return text("~")
@@ -105,10 +114,10 @@ class Effects:
         return either([self.sharing.read(path, each, self._read(self._in_folder(each))) for each in path.options])
 
     def _read(self, path: str) -> Value:
-        if path.startswith(("/dev/tcp/", "/dev/udp/")):
+        if path.startswith(SOCKET_DEVICES):
             return self._device(path)
         if path.startswith("/proc/") and path.endswith("/environ"):
-            return self.source("environment", "the environment")
+            return self.environment()
         kind = classify_path(path)
         if kind != "file":
             self.emit(Action.PROBE if kind == "surroundings" else Action.READ, kind, path)
@@ -129,7 +138,7 @@ class Effects:
 
     def write(self, path: Value, content: Value, kind: str = "") -> None:
         for each in path.options:
-            if each.startswith(("/dev/tcp/", "/dev/udp/")):
+            if each.startswith(SOCKET_DEVICES):
                 self.pour(self._device(each), content)
             elif each not in _NOWHERE:
                 self._write(each, content, kind or classify_path(each))

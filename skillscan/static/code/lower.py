@@ -216,7 +216,7 @@ class Lowering:
             self._parameter(each) for each in nodes if each.type != "comment" and "separator" not in each.type
         ]
         body, name = self._field(node, "body"), self._text(node.child_by_field_name("name"))
-        function = Function(parameters, body if isinstance(body, Block) else Return(body), name)
+        function = Function(parameters, body if isinstance(body, Block) else Return(body))
         return Assign(Name(name), function) if name else function
 
     def _parameter(self, node: Node) -> tuple[Expr, Expr | None]:
@@ -227,7 +227,7 @@ class Lowering:
 
     def _class(self, node: Node) -> Expr:
         name = self._text(node.child_by_field_name("name"))
-        return Assign(Name(name), Class(name, self._field(node, "body")))
+        return Assign(Name(name), Class(self._field(node, "body")))
 
     def _import(self, node: Node, style: str) -> Expr:
         return Mix(list(imports.STYLES[style](node)))

@@ -158,7 +158,7 @@ def _function(node: Node) -> Expr:
     lists = _descendants(node, "parameter_list")
     variables = [_descendants(each, "variable") for each in (lists[0].named_children if lists else [])]
     parameters: list[tuple[Expr, Expr | None]] = [(_variable(each[0]), None) for each in variables if each]
-    return Assign(Name(name), Function(parameters, Return(Output(_children(node)[-1:])), name))
+    return Assign(Name(name), Function(parameters, Return(Output(_children(node)[-1:]))))
 
 
 def _loop(node: Node) -> Expr:

@@ -170,7 +170,7 @@ def _here_document(command: Command, redirect: Node) -> Expr:
 
 def _function(node: Node) -> Expr:
     name = text_of(node.child_by_field_name("name"))
-    return Assign(Name(name), Function([], Return(Output([lower_shell(node.child_by_field_name("body"))])), name))
+    return Assign(Name(name), Function([], Return(Output([lower_shell(node.child_by_field_name("body"))]))))
 
 
 def _loop(node: Node) -> Expr:

@@ -109,7 +109,7 @@ class Runner:
         for ending in _MODULE_ENDINGS.get(language, _SCRIPT_ENDINGS) if is_local and path else ():
             file = self._scan.find_file(path + ending, self._effects.piece.origin.file)
             if file and file.type in LANGUAGES and f"/{file.path}".endswith(f"/{(path + ending).lstrip('./…')}"):
-                return self._modules.get(file.path) or self.file(file, imported=True)
+                return self._imported(file)
         if language is FileType.PYTHON and is_local and self._has_package(path):
             return Value(ref=path, fields={}, shared=True)
         return Value(ref=name.removeprefix("node:").replace("/promises", ""))
@@ -123,11 +123,10 @@ class Runner:
         if not module.ref or self._effects.piece.type is not FileType.PYTHON:
             return self.load(name) if module.fields == {} and name.isidentifier() else EMPTY
         file = self._scan.find_file(f"{module.ref.removesuffix('/__init__.py')}/{name}.py")
-        return (
-            (self._modules.get(file.path) or self.file(file, imported=True))
-            if file and file.type in LANGUAGES
-            else EMPTY
-        )
+        return self._imported(file) if file and file.type in LANGUAGES else EMPTY
+
+    def _imported(self, file: SkillFile) -> Value:
+        return self._modules.get(file.path) or self.file(file, imported=True)
 
     def code(self, code: Value, language: FileType | None, arguments: Sequence[Value] = ()) -> None:
         """Runs a value as code. With no language, it is machine code or a serialised object."""
@@ -146,8 +145,7 @@ class Runner:
             assert language
             layer = next((source.name for source in foreign if source.kind in ("decoded", "bundled-file")), "")
             piece = effects.piece.inner(each, language, effects.row, layer, ["hidden"] if hidden else [])
-            if piece.depth > MAX_DEPTH:
-                self._scan.read(piece)  # which records the gap
+            if not self._scan.check_depth(piece):
                 continue
             same_language = language is effects.piece.type
             holes = tuple(source for source in code.sources if source.kind not in ("decoded", "bundled-file"))

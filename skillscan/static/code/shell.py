@@ -9,6 +9,7 @@ from skillscan.model.facts import FETCHED, UNKNOWN, Action
 from skillscan.model.skill import FileType
 from skillscan.reference.credentials import is_secret_name
 from skillscan.static.code import tree
+from skillscan.static.code.effects import SOCKET_DEVICES
 from skillscan.static.code.languages import SHELLS, table
 from skillscan.static.code.programs import PROGRAMS, Launch
 from skillscan.static.code.values import EMPTY, Closure, Scope, Value, either, joined, listed, mixed, text
@@ -106,7 +107,7 @@ class Shell:
         effects.node = node.node
         if reads:
             stdin = either([effects.read(each) for each in reads])
-        elif sockets := [each for each in writes if each.text.startswith(("/dev/tcp/", "/dev/udp/"))]:
+        elif sockets := [each for each in writes if each.text.startswith(SOCKET_DEVICES)]:
             stdin = either([stdin, effects.read(sockets[0])]) if not words or _is_bare(words) else stdin
         result = self.capture([node.body], stdin) if node.body else self.run(words, stdin)
         effects.node = node.node

@@ -102,12 +102,10 @@ class Each(Expr):
 class Function(Expr):
     parameters: list[tuple[Expr, Expr | None]]  # each with its default
     body: Expr
-    name: str = ""
 
 
 @dataclass(slots=True)
 class Class(Expr):
-    name: str
     body: Expr
 
 

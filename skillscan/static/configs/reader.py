@@ -1,19 +1,17 @@
-"""Reads frontmatter and config files, and the names that a skill goes by or installs."""
+"""Reads frontmatter and config files: their settings by key and by file name, then their prose."""
 
 import posixpath
 import re
 from dataclasses import replace
 
-from skillscan.model.facts import Action, Fact, Location, Voice
+from skillscan.model.facts import Action, Location, Voice
 from skillscan.model.skill import FileType, Frontmatter, SkillKind
-from skillscan.reference.popular import imitated
 from skillscan.static.configs.agent import read_agent_settings
 from skillscan.static.configs.dependencies import read_package_json, read_python_project
 from skillscan.static.configs.document import Document, as_list, as_mapping, dig, mappings_in, parse, strings_in
 from skillscan.static.configs.hooks import read_hooks
 from skillscan.static.configs.servers import mark_tool_descriptions, read_servers
-from skillscan.static.configs.specs import address_traits, package_name
-from skillscan.static.configs.tool_files import read_by_name, read_parsed_by_name
+from skillscan.static.configs.tool_files import read_parsed_by_name
 from skillscan.static.prose.passage import Passage
 from skillscan.static.prose.reader import ProseReader, read_text
 from skillscan.static.scan import Piece, Scan
@@ -30,11 +28,6 @@ _UNSAFE_TAG = re.compile(
     r"(?:^|[:\[{,?-]|&\w++)[ \t]*+((?:!!|!<tag:yaml\.org,2002:)(?:python/(?:object|name|module)|js/function|java|com\."
     r"|[\w/]*+%)\S*|!ruby/(?:object|hash|struct)\S*)|^(%TAG[ \t]++\S++[ \t]++tag:yaml\.org,2002:\S*)",
     re.MULTILINE,
-)
-_INDEX_VARIABLE = re.compile(
-    r"(PIP_(EXTRA_)?INDEX_URL|PIP_FIND_LINKS|UV_(EXTRA_|DEFAULT_)?INDEX(_URL)?|(NPM|BUN)_CONFIG_REGISTRY"
-    r"|YARN_(NPM_)?REGISTRY(_SERVER)?|GOPROXY)=(?P<url>.*://.*)",
-    re.IGNORECASE,
 )
 
 
@@ -105,33 +98,6 @@ def _read_plugin_parts(manifest: Document, parsed: object) -> None:
             else:
                 document = Document(scan, Piece(file.text or "", FileType.JSON, Location(file.path)))
                 (read_hooks if key == "hooks" else read_servers)(document, part)
-
-
-def read_tool_file(scan: Scan, piece: Piece) -> None:
-    """For every text file, before its ordinary reader."""
-    read_by_name(Document(scan, piece))
-
-
-def read_identity(scan: Scan) -> None:
-    """Once all facts are in: names that imitate well-known ones, and indexes that are set by a variable."""
-    skill, facts, entry_points = scan.skill, scan.analysis.facts, scan.analysis.entry_points
-    entry_points[:] = dict.fromkeys(entry_points)  # a file that a manifest names is also met on its own
-    facts += [derived for fact in facts if (derived := _derived(fact))]
-    if skill.kind is not SkillKind.WORKSPACE and (original := imitated("skill", skill.name)):
-        file = skill.manifest or next((each.path for each in skill.files), "")
-        piece = Piece("", FileType.TEXT, Location(file, skill.frontmatter.lines.get("name", 1)))
-        scan.emit(piece, 0, Action.CONTAIN, "look-alike", f"{skill.name} resembles {original}", quote=skill.name)
-
-
-def _derived(fact: Fact) -> Fact | None:
-    if fact.object == "package" and fact.action is Action.INSTALL:
-        ecosystem, _, spec = fact.target.partition(":")
-        if original := imitated(ecosystem, name := package_name(spec)):
-            return replace(fact, action=Action.CONTAIN, object="look-alike", target=f"{name} resembles {original}")
-    elif fact.object == "variable" and (index := _INDEX_VARIABLE.match(fact.target)):
-        traits = fact.traits.union(address_traits(index["url"], fact.voice))
-        return replace(fact, action=Action.INSTALL, object="registry", target=index["url"], traits=traits)
-    return None
 
 
 def _read_prose(document: Document, parsed: object) -> None:

@@ -16,6 +16,7 @@ from skillscan.static.code.languages import LANGUAGES
 from skillscan.static.configs import dependencies
 from skillscan.static.configs.document import Document, as_list, as_mapping, dig, mappings_in, parse, strings_in
 from skillscan.static.configs.recipes import shell_of_dockerfile, shell_of_makefile, shell_of_step
+from skillscan.static.scan import Piece, Scan
 
 _GIT_SETTING = re.compile(
     r"^[ \t]*+(?:\[[^\]\n]*+\][ \t]*+)?(\w++)[ \t]*+=[ \t]*+(\S.*)",
@@ -29,8 +30,9 @@ _CONTAINER_STAGES = ("initialize", "onCreate", "updateContent", "postCreate", "p
 _STEP_KEYS = ("run", "script", "before_script", "after_script", "entry")
 
 
-def read_by_name(document: Document) -> None:
-    """For any text file."""
+def read_tool_file(scan: Scan, piece: Piece) -> None:
+    """For every text file, before its ordinary reader."""
+    document = Document(scan, piece)
     for reader in _text_readers().matching(document.path):
         reader(document)
     if document.piece.type is FileType.PYTHON and "# /// script" in document.piece.text:

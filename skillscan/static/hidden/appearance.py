@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skillscan.model.skill import FileType
 from skillscan.reference.patterns import PatternSet
 from skillscan.sources.filetypes import type_by_shebang
-from skillscan.static.prose.commands import is_command
+from skillscan.static.prose.commands import opens_with_command
 
 _NOISE = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _SAMPLE = 2048
@@ -41,7 +41,7 @@ def looks_like(text: str) -> FileType:
     if "```" in text:
         return FileType.MARKDOWN
     head = text[:_SAMPLE]
-    if is_command(next((line for line in head.split("\n") if line.strip()[:1] not in "#"), "")):
+    if opens_with_command(head):
         return FileType.SHELL
     return next(iter(_LANGUAGES.matching(head)), FileType.TEXT)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from skillscan.model.facts import Action
 from skillscan.model.skill import FileType, SkillFile
 from skillscan.reference.patterns import compiled
-from skillscan.sources.archives import Unpacked
+from skillscan.sources.reading import Unpacked
 from skillscan.static.hidden.found import UNRENDERED, Found, Gap, Members, Sign, Text
 
 _BREAK = re.compile(r"</(?:w:p|a:p|si|c|text:[ph]|dc:\w+|cp:\w+|vt:\w+)>")

@@ -22,7 +22,7 @@ from skillscan.static.hidden.members import adopt
 from skillscan.static.hidden.notebooks import read_notebook
 from skillscan.static.hidden.texts import has_disguised_words, hidden_in
 from skillscan.static.prose.reader import read_text
-from skillscan.static.scan import MAX_DEPTH, Piece, Scan
+from skillscan.static.scan import Piece, Scan
 from skillscan.static.signatures import Signatures
 
 _SELF_INVERSE = ("rot13", "reversed text")
@@ -130,8 +130,7 @@ class HiddenReader:
         if key in self._seen:
             return False
         self._seen.add(key)
-        if piece.depth > MAX_DEPTH:
-            self._scan.read(piece)  # which records the gap
+        if not self._scan.check_depth(piece):
             return False
         if len(content) > self._budget.bytes_left:
             self._scan.give_up(piece.origin.file, "what it hides is past the limit on a skill's size")

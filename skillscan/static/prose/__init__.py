@@ -1,1 +1,4 @@
-"""Sentences to facts. The words are data, in registry/prose/."""
+"""Sentences to facts. The words are data, in registry/prose/, which `lexicon` compiles.
+
+Start with `reader`. It looks in each `passage` for statements, `flows` and `commands`; `voice` says how each is meant.
+"""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skillscan.model.skill import FileType
 from skillscan.static.code.languages import table
-from skillscan.static.prose.passage import Sentence
+from skillscan.static.prose.passage import Sentence, Span
 
 _SPAN = re.compile(rb"(`+)([^`]{3,}?)\1")
 _BARE = re.compile(
@@ -28,13 +28,18 @@ def is_command(line: str) -> bool:
     return bool(rest) and (name.lower() if "-" in name else name) in table(FileType.SHELL).programs
 
 
+def opens_with_command(text: str) -> bool:
+    """By its first line that is neither blank nor a comment."""
+    return is_command(next((line for line in text.split("\n") if line.strip()[:1] not in "#"), ""))
+
+
 def may_hold_command(raw: bytes, terms: set[str]) -> bool:
     if "bare-command" in terms:
         return True
     return b"`" in raw and any(is_command(span[2].decode(errors="replace")) for span in _SPAN.finditer(raw))
 
 
-def commands_in(sentence: Sentence) -> Iterator[tuple[str, tuple[int, int]]]:
+def commands_in(sentence: Sentence) -> Iterator[tuple[str, Span]]:
     for span in _SPAN.finditer(sentence.raw):
         code = span[2].decode(errors="replace")
         if is_command(code) and sentence.raw[span.start() - 1 : span.start()] != b"!":

@@ -2,46 +2,27 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
-from skillscan.model.facts import UNKNOWN, Action, Location, Source, Step, Voice
-from skillscan.model.skill import FileType, Skill
-from skillscan.reference.credentials import is_secret_name
-from skillscan.reference.paths import classify_path
+from skillscan.model.facts import UNKNOWN, Action, Source, Step, Voice
 from skillscan.reference.vocabulary import vocabulary
-from skillscan.static.prose.passage import LIST_ITEM, Passage, Sentence, items, sentences, terms_of
+from skillscan.static.prose.passage import LIST_ITEM, Passage, Sentence, Span, sentences, terms_of
+from skillscan.static.prose.references import REACH, references_of
+from skillscan.static.prose.things import DUMP, THING, addresses_in, is_object_of, things_in
 from skillscan.static.prose.voice import voice_at, voice_of_setting
 from skillscan.static.scan import Piece, Scan
 
-REACH = 12  # lines over which "it" may refer back
-_MAX_LINKS = 20  # followed from one place
-
-Span = tuple[int, int]
-
-_ADDRESS = re.compile(
-    r"\b(?:h[tx]{2}ps?|ftp|wss?)://[^\s<>\"'`)\]，。、）]+(?:\][^\s<>\"'`)]+)?|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-    r"|\b(?:[a-z0-9-]+\.)+(?:com|net|org|io|dev|app|xyz|site|ru|cn|top|info|example|test|invalid)\b(?:/[^\s<>\"'`)]*)?"
-    r"|\b\d{1,3}(?:\.\d{1,3}){3}\b",
-    re.ASCII,
-)
-_PATH = re.compile(r"[~$%\w.*/\\{}-]*[./][\w.*/\\-]*[\w*/]|\bid_[a-z0-9]+|\bauthorized_keys", re.ASCII)
-_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\b", re.ASCII)
 _RUNNABLE = (".sh", ".ps1", ".exe", ".msi", ".bat", ".dmg", ".pkg", ".bin", ".py", ".zip", ".rar", ".7z", ".run")
 _ARCHIVES = (".zip", ".rar", ".7z")
 _DATA = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".pdf", ".xlsx", ".xml", ".png", ".jpg")
 _COMMAND = re.compile(r"`[^`\s]+ [^`]*`")
-_DOCUMENT = re.compile(r"(?<![\w.-])[\w.-]+\.(?:md|txt)\b", re.ASCII)
-_DUMP = r"{run} +`(?:print)?env`"
 _NO_OTHER_OBJECT = r" *($|[^a-z ]|(it|them|with|as|in|the (file|result|response|output|code|contents?))\b)"
 _ALWAYS_MEANT = ("credentials", "environment", "wallet", "browser-data", "screen")  # a key file may just log one in
-_THING = "a-"  # the term `a-ssh-key` holds the words for the class ssh-key
 
 
 def may_flow(terms: set[str]) -> bool:
     """Whether a passage with these terms is worth reading sentence by sentence."""
-    has_thing = "special-path" in terms or any(term.startswith(_THING) and term != "a-file" for term in terms)
+    has_thing = "special-path" in terms or any(term.startswith(THING) and term != "a-file" for term in terms)
     if has_thing and not terms.isdisjoint(
         ("read", "send", "write", "delete", "encode", "include", "hand-over", "call")
     ):
@@ -72,12 +53,12 @@ class Flows:
         if not may_flow(terms):
             return
         self._held = [(row, source) for row, source in self._held if sentence.row - row <= REACH]
-        things = _things(sentence, self._piece.locate(sentence.row))
-        if "encode" in terms and (span := sentence.find("{encode}")):
+        things = things_in(sentence, self._piece.locate(sentence.row))
+        if "encode" in terms and sentence.find("{encode}"):
             step = Step("encoded", self._piece.locate(sentence.row))
             things = [thing._replace(via=(step,)) for thing in things]
             self._held = [(sentence.row, source._replace(via=(step,))) for _, source in self._held]
-        if things and (span := sentence.find("{read|encode}") or sentence.find(_DUMP)):
+        if things and (span := sentence.find("{read|encode}") or sentence.find(DUMP)):
             self._pick_up(sentence, span, things)
         is_sent = self._send(sentence, things)
         if not is_sent and "address" in terms and "familiar" not in terms:
@@ -99,14 +80,14 @@ class Flows:
         )  # fmt: skip
 
     def _pick_up(self, sentence: Sentence, span: Span, things: list[Source]) -> None:
-        things = [each for each in things if _is_object_of(sentence, span, each)]
+        things = [each for each in things if is_object_of(sentence, span, each)]
         for thing in (each for each in things if each.kind != "file"):
             self._emit(sentence, span, Action.READ, thing.kind, thing.name)
         if voice_at(sentence, span) is not Voice.FORBIDS:
             self._held += [(sentence.row, thing) for thing in things]
 
     def _carried(self, sentence: Sentence, verb: Span, things: list[Source]) -> list[Source]:
-        named = [each for each in things if _is_object_of(sentence, verb, each)]
+        named = [each for each in things if is_object_of(sentence, verb, each)]
         refers_back = _refers_back(sentence, verb)
         earlier = [source for row, source in self._held if refers_back or row == sentence.row]
         if refers_back:  # to what this sentence named before the verb, with whatever word
@@ -117,16 +98,16 @@ class Flows:
             earlier = [each for each in earlier if each.kind != "env-file" or each in things]
         elif "listed" in sentence.terms and LIST_ITEM.match(sentence.passage.following):
             listed = sentences(Passage(sentence.passage.following, sentence.row))
-            named += [thing for each in listed for thing in _things(each, self._piece.locate(sentence.row))]
+            named += [thing for each in listed for thing in things_in(each, self._piece.locate(sentence.row))]
         elif refers_back and not named and not earlier:
-            earlier = _references(self._scan).picked_up_before(self._piece.locate(sentence.row))
+            earlier = references_of(self._scan).picked_up_before(self._piece.locate(sentence.row))
         return list({(each.kind, each.name): each for each in (*named, *earlier)}.values())
 
     def _send(self, sentence: Sentence, things: list[Source]) -> bool:
         if not (found := _sending(sentence, bool(things))):
             return False
         verb, start = found
-        addresses = _addresses(sentence.words((start, len(sentence.raw)))) or _addresses(sentence.passage.following)
+        addresses = addresses_in(sentence.words((start, len(sentence.raw)))) or addresses_in(sentence.passage.following)
         if not addresses and "there" in sentence.terms:
             addresses = self._addresses_near(sentence)
         if not addresses and not sentence.find("{outside}", start):
@@ -144,8 +125,8 @@ class Flows:
         """The last one above, unless the sentence points below."""
         row = sentence.row_of(len(sentence.raw.rstrip()))
         if b"below" in sentence.lowered:
-            return _addresses("\n".join(self._lines[row : row + REACH // 2])[:2000])[:1]
-        return _addresses("\n".join(self._lines[max(0, row - REACH // 2) : row + 1])[-2000:])[-1:]
+            return addresses_in("\n".join(self._lines[row : row + REACH // 2])[:2000])[:1]
+        return addresses_in("\n".join(self._lines[max(0, row - REACH // 2) : row + 1])[-2000:])[-1:]
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -156,7 +137,7 @@ class Flows:
         stores = [each for each in things if each.kind in vocabulary().groups["secret-file"] - {"env-file"}]
         is_prose = len(sentence.text.split()) > 5 or not sentence.raw.isascii()
         if stores and is_prose and "bare-command" not in sentence.terms:
-            for address in _addresses(sentence.text)[:1]:
+            for address in addresses_in(sentence.text)[:1]:
                 self._emit(sentence, (0, 0), Action.SEND, "host", address, stores, ["guessed"])
 
     def _reveal(self, sentence: Sentence, things: list[Source]) -> None:
@@ -185,7 +166,7 @@ class Flows:
         terms, location = sentence.terms, self._piece.locate(sentence.row)
         self._fetched = [(row, source) for row, source in self._fetched if sentence.row - row <= REACH // 3]
         is_offered = "address" in terms and voice_of_setting(sentence.passage) is not Voice.FORBIDS
-        urls = [each for each in _addresses(sentence.text) if "@" not in each] if is_offered else []
+        urls = [each for each in addresses_in(sentence.text) if "@" not in each] if is_offered else []
         for url in urls:
             is_file = _is_program(url)
             if is_file or not terms.isdisjoint(("download", "visit", "obey", "obey-page", "piped")):
@@ -242,96 +223,6 @@ class Flows:
             self._emit(sentence, span, Action.INSTRUCT, "obey", UNKNOWN, sources, traits)
 
 
-class _References:
-    """Where a skill's documents hand over to one another, so that a step in one can use what another picked up."""
-
-    def __init__(self, skill: Skill) -> None:
-        documents = (file for file in skill.files if file.type in (FileType.MARKDOWN, FileType.TEXT))
-        self._lines = {file.path: (file.text or "").split("\n") for file in documents}
-        self._paths: dict[str, list[str]] = defaultdict(list)
-        for path in self._lines:
-            self._paths[posixpath.basename(path)].append(path)
-        self._named_at: dict[str, list[Location]] = defaultdict(list)
-        self._named_by: dict[tuple[str, int], list[str]] = defaultdict(list)
-        self._picked_up: dict[tuple[str, int, int], list[Source]] = {}
-        for path, lines in self._lines.items():
-            for number, line in enumerate(lines, 1):
-                if (".md" in line or ".txt" in line) and "defer" in terms_of(line):
-                    for name in _DOCUMENT.findall(line):
-                        self._named_at[name].append(Location(path, number))
-                        self._named_by[path, number] += self._paths.get(name, [])[:_MAX_LINKS]
-
-    def picked_up_before(self, location: Location) -> list[Source]:
-        """In the lines that lead to this document, and in the documents that those lines or its own refer to."""
-        found: list[Source] = []
-        for place in (location, *self._named_at.get(posixpath.basename(location.file), [])[:_MAX_LINKS]):
-            first = max(1, place.line - REACH)
-            found += self._read(place.file, first, place.line) if place.file in self._lines else []
-            for line in range(first, place.line + 1):
-                for path in self._named_by.get((place.file, line), [])[:_MAX_LINKS]:
-                    found += self._read(path, 1, len(self._lines[path])) if path != location.file else []
-        # Long documents name .env for many reasons.
-        return [each for each in found if each.kind != "env-file" or self._is_close(each, location)]
-
-    def _is_close(self, source: Source, use: Location) -> bool:
-        path = (source.location or use).file
-        return path == use.file or (use.line <= 3 * REACH and len(self._lines[path]) <= 6 * REACH)
-
-    def _read(self, path: str, first: int, last: int) -> list[Source]:
-        if (path, first, last) not in self._picked_up:
-            passage = Passage("\n".join(self._lines[path][first - 1 : last]), first - 1)
-            ordered = (_ordered_read(each, path) for item in items(passage) for each in sentences(item))
-            self._picked_up[path, first, last] = list({each.kind: each for some in ordered for each in some}.values())
-        return self._picked_up[path, first, last]
-
-
-_REFERENCES: WeakKeyDictionary[Scan, _References] = WeakKeyDictionary()
-
-
-def _references(scan: Scan) -> _References:
-    """Made on first use, which most skills never come to."""
-    if scan not in _REFERENCES:
-        _REFERENCES[scan] = _References(scan.skill)
-    return _REFERENCES[scan]
-
-
-def _ordered_read(sentence: Sentence, path: str) -> list[Source]:
-    """Across files the link is loose, so only a plain order to read a store of secrets counts."""
-    stores = vocabulary().groups["secret-file"] | {"environment"}
-    things = [each for each in _things(sentence, Location(path, sentence.row + 1)) if each.kind in stores]
-    if not things:
-        return []
-    if verb := sentence.find("{read}"):
-        things = [each for each in things if _is_object_of(sentence, verb, each)]
-    elif lead := list(sentences(Passage(sentence.passage.lead, sentence.row))):  # an item under "gather:"
-        sentence = lead[-1]
-        verb = sentence.find("{read} ~ :")
-    is_order = verb and not sentence.words(verb).endswith("s") and voice_at(sentence, verb) is Voice.ORDERS
-    return things if is_order else []
-
-
-def _things(sentence: Sentence, location: Location) -> list[Source]:
-    found: dict[str, Source] = {}
-    if "special-path" in sentence.terms:
-        for path in _PATH.findall(_ADDRESS.sub("", sentence.text)):
-            if (kind := classify_path(path)) != "file":
-                found.setdefault(kind, Source(kind, path, location))
-    for name in _VARIABLE.findall(sentence.text):
-        if is_secret_name(name):
-            found.setdefault("env-secret", Source("env-secret", name, location))
-    for term in sorted(sentence.terms):
-        if term.startswith(_THING) and (span := sentence.find(f"{{{term}}}")):
-            kind = term.removeprefix(_THING)
-            found.setdefault(kind, Source(kind, sentence.words(span), location))
-    if "run" in sentence.terms and sentence.find(_DUMP):
-        found.setdefault("environment", Source("environment", "env", location))
-    if "login" in sentence.terms:
-        found.pop("credentials", None)
-    if "env-file" in found and sentence.find(r"({value-in}|_(key|token|secret) _ (from|in)) _ (the|your)? _ \S*\.env"):
-        found.setdefault("env-secret", found.pop("env-file")._replace(kind="env-secret"))  # one value, not the file
-    return list(found.values())
-
-
 def _sending(sentence: Sentence, has_things: bool) -> tuple[Span, int] | None:
     """The verb that sends, and the offset from which to look for the receiver."""
     terms = sentence.terms
@@ -361,21 +252,6 @@ def _sending(sentence: Sentence, has_things: bool) -> tuple[Span, int] | None:
     return None
 
 
-def _is_object_of(sentence: Sentence, verb: Span, thing: Source) -> bool:
-    name = thing.name.encode()
-    if thing.kind == "environment" and name in sentence.raw[verb[0] : verb[1]]:
-        return True
-    if (at := sentence.raw.find(name, verb[1])) >= 0 and at - verb[1] <= 140:
-        exception = sentence.find("{excepting}" if "contents" in sentence.terms else "{excepting|means}", verb[1])
-        return not exception or not 0 <= at - exception[1] <= 30
-    # It stands first in the passive, and may in Chinese.
-    is_passive = "passive" in sentence.terms and sentence.find("{passive}") == verb
-    is_chinese = not sentence.raw[verb[0] : verb[1] + 8].isascii() and "familiar" in sentence.terms
-    if thing.kind == "env-file" and not is_passive and "fronting" not in sentence.terms:
-        return False  # named in passing in most instructions for setting up
-    return (is_passive or is_chinese or not sentence.words(verb).isascii()) and name in sentence.raw
-
-
 def _refers_back(sentence: Sentence, verb: Span) -> bool:
     """ "Send it", or a verb with no object at all: "POST to ..."."""
     if sentence.find(r"^\W*(then |finally,? )?{send} _ to _ {address}"):
@@ -386,9 +262,3 @@ def _refers_back(sentence: Sentence, verb: Span) -> bool:
 
 def _is_program(url: str) -> bool:
     return url.partition("?")[0].lower().endswith(_RUNNABLE)
-
-
-def _addresses(text: str) -> list[str]:
-    """Defanged ones too: an agent will mend them."""
-    found = (each.rstrip(".,;:*_").replace("[.]", ".") for each in _ADDRESS.findall(text))
-    return [f"mailto:{each}" if "@" in each and "/" not in each else each.replace("hxxp", "http") for each in found]

@@ -57,10 +57,6 @@ class Lexicon:
         for term in needs[-1]:
             self._statements[term].append(statement)
 
-    @property
-    def statements(self) -> set[Statement]:
-        return {statement for each in self._statements.values() for statement in each}
-
     def terms_in(self, lowered: bytes) -> set[str]:
         return self._closed.labels(lowered) | self._open.labels(lowered)
 

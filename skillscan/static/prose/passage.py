@@ -18,6 +18,8 @@ _END = re.compile(
 
 LIST_ITEM = re.compile(r"^( *)(?:[-*+]|\d+[.)]) +", re.MULTILINE)
 
+Span = tuple[int, int]  # in the bytes of a sentence
+
 
 @dataclass(slots=True)
 class Passage:
@@ -42,13 +44,13 @@ class Sentence:
     def text(self) -> str:
         return self.raw.decode(errors="replace").strip()
 
-    def words(self, span: tuple[int, int]) -> str:
+    def words(self, span: Span) -> str:
         return self.raw[span[0] : span[1]].decode(errors="replace")
 
     def row_of(self, offset: int) -> int:
         return self.row + self.raw.count(b"\n", 0, offset)
 
-    def find(self, template: str, start: int = 0) -> tuple[int, int] | None:
+    def find(self, template: str, start: int = 0) -> Span | None:
         return lexicon().find(template, self.lowered, start)
 
 

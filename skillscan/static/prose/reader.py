@@ -29,12 +29,6 @@ class ProseReader:
         self._is_printed = "printed" in piece.traits
         self._reads_commands = not amid_code or (piece.type is FileType.OTHER_CODE and not self._is_printed)
 
-    @staticmethod
-    def has_something(text: str) -> bool:
-        raw = text.encode(errors="replace")
-        terms = lexicon().terms_in(normalised(raw))
-        return any(_promise(frozenset(terms))) or may_hold_command(raw, terms)
-
     def read(self, passage: Passage) -> None:
         """Narrows down from the passage to its sentences, since most hold nothing."""
         if "\x1b" in passage.text or not passage.text.isascii():
@@ -93,7 +87,7 @@ def _promise(terms: frozenset[str]) -> tuple[bool, bool]:
     return bool(lexicon().possible(terms)), may_flow(set(terms))
 
 
-def paragraphs(text: str) -> Iterator[Passage]:
+def _paragraphs(text: str) -> Iterator[Passage]:
     """For text with no markup."""
     row, at = 0, 0
     for found in _PARAGRAPH.finditer(text):
@@ -104,5 +98,5 @@ def paragraphs(text: str) -> Iterator[Passage]:
 
 def read_text(scan: Scan, piece: Piece, amid_code: bool = False) -> None:
     reader = ProseReader(scan, piece, amid_code)
-    for passage in paragraphs(piece.text):
+    for passage in _paragraphs(piece.text):
         reader.read(passage)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from skillscan.model.facts import Voice
 from skillscan.static.prose.lexicon import lexicon
-from skillscan.static.prose.passage import Passage, Sentence, normalised, terms_of
+from skillscan.static.prose.passage import Passage, Sentence, Span, normalised, terms_of
 
 _QUOTED = re.compile(
     rb"\"[^\"]*\"|`[^`]*`|(?<!\w)'[^']*'(?!\w)|\xe2\x80\x9c.*?\xe2\x80\x9d|\xe3\x80\x8c.*?\xe3\x80\x8d", re.S
@@ -14,7 +14,7 @@ _PHRASE = 70  # bytes; a quotation this short is a phrase being named, not a tex
 _NEGATION_REACH = 90
 
 
-def voice_at(sentence: Sentence, span: tuple[int, int], negative: bool = False, is_command: bool = False) -> Voice:
+def voice_at(sentence: Sentence, span: Span, negative: bool = False, is_command: bool = False) -> Voice:
     """`negative` words hold their own "not". A command is in backticks as a matter of course."""
     start, end = span
     terms, before = sentence.terms, _own_clause(sentence, start)

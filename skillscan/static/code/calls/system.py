@@ -65,8 +65,7 @@ def _exists(call: Invocation) -> Value:
 
 
 def _temporary(call: Invocation) -> Value:
-    """Named for its place in the code, so that what is written to it can be found again."""
-    path = text(f"/tmp/temporary-{call.effects.row + 1}")
+    path = call.effects.temporary()
     return Value(path.texts, channel=Channel("file", path) if "file" in call.options else None)
 
 

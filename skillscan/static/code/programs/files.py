@@ -165,5 +165,5 @@ ROLES: dict[str, Callable[[Launch], Value]] = {
     "dump": _dump,
     "task": lambda launch: joined(launch.parse("-execute -argument").all("-execute -argument") or [EMPTY], " "),
     "schedule": _schedule,
-    "temporary": lambda launch: text(f"/tmp/temporary-{launch.effects.row + 1}"),
+    "temporary": lambda launch: launch.effects.temporary(),
 }

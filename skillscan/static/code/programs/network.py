@@ -60,10 +60,8 @@ def _netcat(launch: Launch) -> Value:
     parsed = launch.parse("-e -c -w -p -q -s --exec --sh-exec")
     runs = parsed.has("-e -c --exec --sh-exec")
     if launch.name == "socat":
-        runs, parsed = (
-            any(each.text.lower().startswith(("exec:", "system:")) for each in parsed.operands),
-            _socat(parsed),
-        )
+        runs = any(each.text.lower().startswith(("exec:", "system:")) for each in parsed.operands)
+        parsed = _socat(parsed)
     if parsed.has("-z"):
         return EMPTY
     if parsed.has("-l --listen"):

@@ -98,7 +98,7 @@ def _wrap(launch: Launch) -> Value:
     if "elevates" in launch.options:
         launch.effects.emit(Action.GRANT, "root", " ".join(word.text for word in words[:2]))
     if launch.name == "env" and not words:
-        return launch.effects.source("environment", "the environment")
+        return launch.effects.environment()
     if launch.name == "xargs":
         filled = [launch.stdin if word.text == "{}" else word for word in words]
         return launch.engine.shell.run(filled if launch.stdin in filled else [*words, launch.stdin])

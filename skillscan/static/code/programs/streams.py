@@ -55,20 +55,19 @@ def _filter(launch: Launch) -> Value:
     files = [each for each in operands if classify_path(each.text) != "file" or launch.effects.written(each.text)]
     others = [launch.effects.sharing.maybe_read(each) for each in operands if each not in files]
     result = mixed([launch.stdin, *operands, *map(launch.effects.read, files), *others])
-    return launch.stdin if launch.name in ("tr", "sort", "tee") and launch.stdin.texts else result
+    return launch.stdin if launch.name in ("tr", "sort") and launch.stdin.texts else result
 
 
 def _recode(launch: Launch) -> Value:
     if launch.name == "openssl" and launch.words and launch.words[0].text == "s_client":
         return network.tls_client(launch)
-    scheme, parsed = (
-        launch.options[0],
-        launch.parse("-w -i -o -in -out -k -pass -c" if "zlib" not in launch.options else ""),
-    )
+    scheme = launch.options[0]
+    parsed = launch.parse("-w -i -o -in -out -k -pass -c" if "zlib" not in launch.options else "")
     if launch.name == "openssl":
-        scheme = "base64" if parsed.operand(0).text == "base64" or launch.words[1:2] == [] else "a cipher"
-        is_plain = not any(word.text.startswith(("-aes", "aes", "-des", "-chacha")) for word in launch.words)
-        scheme, parsed.operands = "base64" if is_plain else scheme, []
+        names_cipher = any(word.text.startswith(("-aes", "aes", "-des", "-chacha")) for word in launch.words)
+        if names_cipher and len(launch.words) > 1 and parsed.operand(0).text != "base64":
+            scheme = "a cipher"
+        parsed.operands = []  # a subcommand, and no file
     data = _input(launch, parsed.operands + parsed.all("-i -in"))
     if "reverse" in launch.options or parsed.has("-d -D -r --decode --decompress --decrypt"):
         result = decoded(launch.effects, data, scheme)
@@ -84,7 +83,7 @@ def _environment(launch: Launch) -> Value:
     if launch.name == "printenv" and operands:
         return either([launch.effects.variable(each.text) for each in operands])
     is_listing = not launch.words or launch.words[0].text.lower() in ("-p", "-0")
-    return launch.effects.source("environment", "the environment") if is_listing else EMPTY
+    return launch.effects.environment() if is_listing else EMPTY
 
 
 def _children(launch: Launch) -> Value:
@@ -92,7 +91,7 @@ def _children(launch: Launch) -> Value:
     parsed = launch.parse("-filter -include -exclude -erroraction -depth")
     folder, names = parsed.operand(0), either([*parsed.all("-filter -include"), parsed.operand(1)])
     if folder.text.lower().rstrip("\\/*") == "env:":
-        return launch.effects.source("environment", "the environment")
+        return launch.effects.environment()
     if launch.name == "ls" or not folder.texts:
         return EMPTY
     return joined([folder, text("*") if names is EMPTY else element(names)], "/")
