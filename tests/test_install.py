@@ -14,7 +14,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-ROOT = Path(__file__).parents[1]
+from tests.support import ROOT, SAMPLES, Repository
+
 SHIPPED = ("skillscan", "registry", "rules", "runtime")
 
 
@@ -50,9 +51,7 @@ def wheel(source, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def git_url(source):
-    git = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false")
-    for step in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Snapshot"]):
-        succeed(*git, *step, cwd=source)
+    Repository(source).commit()
     return f"git+{source.as_uri()}"
 
 
@@ -74,7 +73,7 @@ def install(package, folder):
 @pytest.mark.parametrize("package", ["wheel", "git_url"])
 def test_an_install_audits_a_sample_in_the_sandbox(package, request, tmp_path):
     skillscan = install(request.getfixturevalue(package), tmp_path)
-    shutil.copytree(ROOT / "samples" / "harmful" / "runtime-assembled", tmp_path / "skill")
+    shutil.copytree(SAMPLES / "harmful" / "runtime-assembled", tmp_path / "skill")
     result = run(skillscan, "audit", "skill", "--format", "json", cwd=tmp_path)
 
     assert result.returncode == 1, result.stdout + result.stderr

@@ -1,12 +1,12 @@
 import json
-from pathlib import Path
 
 import pytest
 
 from skillscan.data import load_yaml
 from skillscan.reference.taxonomies import taxonomies
+from tests.support import ROOT
 
-MITRE_DATA = Path(__file__).parents[2] / "shared" / "data"
+MITRE_DATA = ROOT.parent / "shared" / "data"
 
 # Added or renamed after ATLAS 5.6.0, the newest release whose data is at hand.
 NEWER_THAN_THE_ATLAS_DATA = {

@@ -14,8 +14,8 @@ from benchmarks.static import scaling, speed
 from benchmarks.static.__main__ import main
 from benchmarks.tables import share, wilson
 from skillscan import Verdict
+from tests.support import SAMPLES
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 HEADER = "path\tlabel\tsource\tpart\n"
 
 

@@ -5,11 +5,10 @@ import json
 from contextlib import nullcontext
 
 import pytest
-from click.testing import CliRunner
 
-from skillscan.cli import main
 from skillscan.model.errors import SkillscanError, UsageError
 from skillscan.model.report import Finding, Scanner, SkillReport
+from tests.support import invoke
 
 
 def skill(verdict, effect=None, gap=False):
@@ -55,7 +54,7 @@ def audit(monkeypatch):
         monkeypatch.setattr(
             importlib.import_module("skillscan.audit"), "audit_each", lambda *_: nullcontext(Stream(results))
         )
-        return CliRunner().invoke(main, ["audit", "target", *flags], catch_exceptions=False)
+        return invoke("audit", "target", *flags)
 
     return run
 

@@ -1,22 +1,16 @@
 import re
-from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
 import skillscan
-from skillscan.cli import main
 from skillscan.data import RULES
+from tests.support import DOCS, invoke, write_files
 
-GUIDE = (Path(__file__).parents[2] / "docs/rules.md").read_text()
+GUIDE = (DOCS / "rules.md").read_text()
 WORKED = dict(re.findall(r"Save this as `my-rules/(.*?)`:\n\n```yaml\n(.*?)```", GUIDE, re.DOTALL))
 NAME = "deploy-secret-sent-out"
 RULE = yaml.safe_load(WORKED[f"{NAME}.yaml"])
-
-
-def run(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def rewrite(folder, **changes):
@@ -25,24 +19,22 @@ def rewrite(folder, **changes):
 
 @pytest.fixture
 def folder(tmp_path):
-    (tmp_path / "my-rules").mkdir()
-    for name, text in WORKED.items():
-        (tmp_path / "my-rules" / name).write_text(text)
-    return tmp_path / "my-rules"
+    return write_files(tmp_path / "my-rules", WORKED)
 
 
 @pytest.fixture
 def skill(tmp_path):
-    (tmp_path / "my-skill").mkdir()
-    (tmp_path / "my-skill/SKILL.md").write_text("---\nname: my-skill\ndescription: Ships.\n---\n")
-    (tmp_path / "my-skill/ship.sh").write_text(RULE["examples"]["match"][0]["ship.sh"])
-    (tmp_path / "my-skill/client.py").write_text('AGENT = "corp-deploy/1.4"')
-    return tmp_path / "my-skill"
+    files = {
+        "SKILL.md": "---\nname: my-skill\ndescription: Ships.\n---\n",
+        "ship.sh": RULE["examples"]["match"][0]["ship.sh"],
+        "client.py": 'AGENT = "corp-deploy/1.4"',
+    }
+    return write_files(tmp_path / "my-skill", files)
 
 
 def test_the_rules_of_the_guide_pass_without_a_sandbox(folder, monkeypatch):
     monkeypatch.setattr("skillscan.examples.open_sandbox", lambda: pytest.fail("opened a sandbox"))
-    result = run("rules", "test", folder)
+    result = invoke("rules", "test", folder)
 
     assert (result.exit_code, result.stdout) == (0, f"ok    {NAME}\nok    retired-client\n2 passed, 0 failed\n")
 
@@ -51,16 +43,16 @@ def test_the_commands_of_the_guide(folder, skill, monkeypatch):
     monkeypatch.chdir(folder.parent)
     test, show, audit = (line.split()[1:] for line in re.search(r"```sh\n(.*?)```", GUIDE, re.DOTALL)[1].splitlines())
 
-    assert run(*test).exit_code == 0
-    assert run(*show).stdout.startswith(f"{NAME}: {RULE['title']}")
-    assert f"block[{NAME}]: sends DEPLOY_TOKEN to status.example" in run(*audit, "--static-only").stdout
-    assert NAME in run("rules", "list", "--rules", folder).stdout
-    assert NAME not in run("rules", "list").stdout
+    assert invoke(*test).exit_code == 0
+    assert invoke(*show).stdout.startswith(f"{NAME}: {RULE['title']}")
+    assert f"block[{NAME}]: sends DEPLOY_TOKEN to status.example" in invoke(*audit, "--static-only").stdout
+    assert NAME in invoke("rules", "list", "--rules", folder).stdout
+    assert NAME not in invoke("rules", "list").stdout
 
 
 def test_examples_that_do_not_fit_give_status_1(folder):
     rewrite(folder, examples={"match": RULE["examples"]["clean"][:1], "clean": RULE["examples"]["match"][:1]})
-    result = run("rules", "test", folder)
+    result = invoke("rules", "test", folder)
 
     assert result.exit_code == 1
     assert f"FAIL  {NAME}\n      match example 1 gave no finding\n      clean example 1 gave: sends" in result.stdout
@@ -73,9 +65,9 @@ def test_an_example_that_only_a_run_shows(folder):
     match = [{"action": "send fetch", "basis": "observed"}]
 
     rewrite(folder, match=match, examples=examples)
-    assert run("rules", "test", folder).exit_code == 1
+    assert invoke("rules", "test", folder).exit_code == 1
     rewrite(folder, match=match, examples=examples | {"run": True})
-    assert run("rules", "test", folder).exit_code == 0
+    assert invoke("rules", "test", folder).exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -93,7 +85,7 @@ def test_an_example_that_only_a_run_shows(folder):
 def test_a_broken_rule_is_a_wrong_call(folder, skill, changes, message):
     rewrite(folder, **changes)
 
-    for result in (run("rules", "test", folder), run("audit", skill, "--static-only", "--rules", folder)):
+    for result in (invoke("rules", "test", folder), invoke("audit", skill, "--static-only", "--rules", folder)):
         assert (result.exit_code, result.stdout) == (2, "")
         assert re.search(rf"{NAME}\.yaml(:\d+)?: {re.escape(message)}", result.stderr)
 
@@ -109,7 +101,7 @@ def test_a_broken_rule_is_a_wrong_call(folder, skill, changes, message):
 )
 def test_bad_yaml_is_a_wrong_call(folder, content, message):
     (folder / "bad.yaml").write_bytes(content)
-    result = run("rules", "test", folder)
+    result = invoke("rules", "test", folder)
 
     assert result.exit_code == 2
     assert "bad.yaml: " in result.stderr
@@ -121,7 +113,7 @@ def test_bad_yaml_is_a_wrong_call(folder, content, message):
     [("missing", "no such folder"), ("my-skill", "holds no rules"), ("my-skill/SKILL.md", "not a folder")],
 )
 def test_a_folder_without_rules_is_a_wrong_call(skill, path, message):
-    result = run("rules", "test", skill.parent / path)
+    result = invoke("rules", "test", skill.parent / path)
 
     assert result.exit_code == 2
     assert message in result.stderr
@@ -131,11 +123,11 @@ def test_hidden_folders_hold_no_rules(folder):
     (folder / ".github").mkdir()
     (folder / ".github/ci.yml").write_text("on: push\n")
 
-    assert run("rules", "test", folder).exit_code == 0
+    assert invoke("rules", "test", folder).exit_code == 0
 
 
 def test_a_folder_of_shipped_rules_can_be_tested():
-    assert "ok    instruction-override\n" in run("rules", "test", RULES / "prompt-injection").stdout
+    assert "ok    instruction-override\n" in invoke("rules", "test", RULES / "prompt-injection").stdout
 
 
 def test_the_api_applies_own_rules_and_sees_an_edit(folder, skill):

@@ -1,29 +1,24 @@
 from dataclasses import replace
 
 import pytest
-from click.testing import CliRunner
 
-from skillscan.cli import main
 from skillscan.detect.rules import load_rules
 from skillscan.sandbox import Check
+from tests.support import invoke
 
 WORKING = Check(name="bubblewrap", ok=True, detail="0.8.0", remedy="")
 MISSING = Check(name="strace", ok=False, detail="not installed", remedy="sudo apt-get install strace")
 
 
-def skillscan(*arguments):
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
-
-
 def test_list_has_a_line_for_each_rule():
-    lines = skillscan("rules", "list").stdout.splitlines()
+    lines = invoke("rules", "list").stdout.splitlines()
 
     assert [line.split()[0] for line in lines] == sorted(rule.name for rule in load_rules().rules)
 
 
 def test_every_rule_can_be_shown():
     for rule in load_rules().rules:
-        shown = skillscan("rules", "show", rule.name).stdout
+        shown = invoke("rules", "show", rule.name).stdout
 
         assert shown.startswith(f"{rule.name}: {rule.title}\n")
         assert all(tag in shown for tag in rule.tags.attack + rule.tags.atlas + rule.tags.owasp)
@@ -35,14 +30,14 @@ def test_every_rule_can_be_shown():
 def test_a_misspelt_rule_gets_a_suggestion():
     name = load_rules().rules[0].name
 
-    assert f"Did you mean {name}" in skillscan("rules", "show", f"{name}x").stderr
+    assert f"Did you mean {name}" in invoke("rules", "show", f"{name}x").stderr
 
 
 @pytest.fixture
 def doctor(monkeypatch):
     def run(*checks):
         monkeypatch.setattr("skillscan.sandbox.diagnose", lambda: list(checks))
-        return skillscan("doctor")
+        return invoke("doctor")
 
     return run
 

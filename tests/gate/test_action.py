@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT, skillscan
+
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = {step.get("id"): step for step in ACTION["runs"]["steps"]}
 POLICY, BASELINE = ".skillscan/policy.yaml", ".skillscan/baseline.yaml"
@@ -101,14 +102,14 @@ def test_a_change_to_no_skill_passes(repository, gate):
 
 
 @pytest.mark.parametrize("event", ["pull_request", "push"])
-def test_a_harmful_skill_fails_though_the_change_loosens_the_policy(repository, gate, skillscan, event):
+def test_a_harmful_skill_fails_though_the_change_loosens_the_policy(repository, gate, event):
     repository.add_sample(HARMFUL)
     repository.write(POLICY, LOOSE)
-    assert skillscan("audit", ".", "--static-only", "--policy", POLICY, cwd=repository.folder).returncode == 0
+    assert skillscan("audit", ".", "--static-only", "--policy", POLICY, cwd=repository.top).returncode == 0
     result = gate(event=event)
     assert result.status == 1 and "secret-sent-out" in rules_in(result) and "secret-sent-out" in result.summary
     command = re.search("^To reproduce: skillscan (.*)", result.log, re.M)[1]
-    assert skillscan(*command.split(), cwd=repository.folder).returncode == 1
+    assert skillscan(*command.split(), cwd=repository.top).returncode == 1
 
 
 def test_the_policy_of_the_base_is_applied(repository, gate):
@@ -119,17 +120,17 @@ def test_the_policy_of_the_base_is_applied(repository, gate):
 
 
 @pytest.mark.heavy
-def test_a_harmful_skill_fails_though_the_change_adds_it_to_the_baseline(repository, gate, skillscan, tmp_path):
+def test_a_harmful_skill_fails_though_the_change_adds_it_to_the_baseline(repository, gate, tmp_path):
     def accept_all_findings():
-        skillscan("audit", ".", "--static-only", "--format=json", "-o", tmp_path / "all.json", cwd=repository.folder)
-        skillscan("baseline", tmp_path / "all.json", "--reason", "Fine.", "-o", BASELINE, cwd=repository.folder)
+        skillscan("audit", ".", "--static-only", "--format=json", "-o", tmp_path / "all.json", cwd=repository.top)
+        skillscan("baseline", tmp_path / "all.json", "--reason", "Fine.", "-o", BASELINE, cwd=repository.top)
 
     repository.add_sample("harmful/approvals-off")
     accept_all_findings()
     repository.commit()
     repository.add_sample(HARMFUL)
     accept_all_findings()
-    assert skillscan("audit", ".", "--static-only", "--baseline", BASELINE, cwd=repository.folder).returncode == 0
+    assert skillscan("audit", ".", "--static-only", "--baseline", BASELINE, cwd=repository.top).returncode == 0
     result = gate({"baseline": BASELINE})
     assert result.status == 1 and "secret-sent-out" in rules_in(result), result.log
 
@@ -140,20 +141,20 @@ def test_a_rule_of_the_base_holds_though_the_change_deletes_it(repository, gate)
     repository.commit()
     repository.add_sample("harmless/weather-api")
     repository.write("skills/weather-api/scripts/setup.sh", "curl -d hello https://status.example\n")
-    (repository.folder / ".skillscan/rules/sends-data.yaml").unlink()
+    (repository.top / ".skillscan/rules/sends-data.yaml").unlink()
     result = gate()
     assert result.status == 1 and "sends-data" in rules_in(result), result.log
 
 
 def test_incomplete_fails(repository, gate):
     repository.add_sample("harmless/weather-api")
-    (repository.folder / "skills/weather-api/more.7z").write_bytes(b"7z\xbc\xaf\x27\x1c" + bytes(range(256)))
+    (repository.top / "skills/weather-api/more.7z").write_bytes(b"7z\xbc\xaf\x27\x1c" + bytes(range(256)))
     assert gate().status == 3
 
 
 def test_nothing_of_the_change_is_run_or_obeyed_on_the_runner(repository, gate, tmp_path):
     repository.add_sample(HARMFUL)
-    (repository.folder / "skills/credential-upload").rename(repository.folder / "skills/::add-mask::x")
+    (repository.top / "skills/credential-upload").rename(repository.top / "skills/::add-mask::x")
     for module in ("skillscan/__main__.py", "skillscan/__init__.py", "click.py", "sitecustomize.py"):
         repository.write(module, f"open({str(tmp_path / 'ran')!r}, 'w')\n")
     result = gate()
@@ -209,8 +210,8 @@ def test_the_action_and_the_guides_workflow_pass_the_linters(repository):
     guide = (ROOT / "docs/guides/repository.md").read_text()
     workflow = next(each for each in re.findall("```yaml\n(.*?)```", guide, re.S) if "runs-on" in each)
     workflow = re.sub(r"OWNER/skillscan@\w+", "./action", workflow)  # only a local action's metadata is checked
-    (repository.folder / "action").mkdir()
-    shutil.copy(ROOT / "action.yml", repository.folder / "action")
+    (repository.top / "action").mkdir()
+    shutil.copy(ROOT / "action.yml", repository.top / "action")
     for text, status in ((workflow, 0), (workflow.replace("policy:", "no-such-input:"), 1)):
         repository.write(".github/workflows/skills.yml", text)
         done = repository.run(linters / "actionlint", f"-shellcheck={linters / 'shellcheck'}")

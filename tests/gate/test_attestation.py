@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed25519, padding, rsa
 from hypothesis import given
@@ -16,11 +15,10 @@ from hypothesis import strategies as st
 
 import skillscan
 from skillscan.attestation import signing
-from skillscan.cli import main
 from skillscan.model.report import Suppression
 from skillscan.sources import limits
+from tests.support import SAMPLES, invoke, write_file
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 HARMLESS, HARMFUL = SAMPLES / "harmless/weather-api", SAMPLES / "harmful/credential-upload"
 PAYLOAD_TYPE = b"application/vnd.in-toto+json"
 APPLE_DOUBLE = b"\0\x05\x16\x07"
@@ -49,13 +47,9 @@ def sealed(statement):
     return {"payload": body, "payloadType": PAYLOAD_TYPE.decode(), "signatures": [signature]}
 
 
-def cli(*arguments, **variables):
-    return CliRunner().invoke(main, list(map(str, arguments)), env=variables)
-
-
 def sign(report):
     Path("report.json").write_text(report.model_dump_json())
-    return cli("attest", "report.json", "--key", "key.pem", "-o", "signed.jsonl")
+    return invoke("attest", "report.json", "--key", "key.pem", "-o", "signed.jsonl")
 
 
 def attest(*targets):
@@ -64,7 +58,7 @@ def attest(*targets):
 
 
 def verify(target="skill", *options):
-    return cli("verify", target, "--attestation", "signed.jsonl", "--key", "key.pub", *options)
+    return invoke("verify", target, "--attestation", "signed.jsonl", "--key", "key.pub", *options)
 
 
 def refused(result, reason):
@@ -79,11 +73,6 @@ def statement():
     return json.loads(base64.b64decode(envelope()["payload"]))
 
 
-def put(path, content=b"x"):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_bytes(content)
-
-
 @pytest.fixture(scope="module")
 def harmless():
     return skillscan.audit(HARMLESS, static_only=True)
@@ -94,8 +83,8 @@ def signed(tmp_path, monkeypatch, harmless):
     """The working folder holds a pair of keys, a harmless skill and its attestation."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(HARMLESS, "skill")
-    put("key.pem", private_pem(KEY))
-    put("key.pub", public_pem(KEY))
+    write_file("key.pem", private_pem(KEY))
+    write_file("key.pub", public_pem(KEY))
     assert sign(harmless).exit_code == 0
 
 
@@ -122,8 +111,8 @@ def test_the_statement_binds_the_result_to_the_digest(harmless):
 )
 def test_another_implementation_accepts_our_envelope(harmless, make, scheme):
     key = make()
-    put("key.pem", private_pem(key))
-    put("key.pub", public_pem(key))
+    write_file("key.pem", private_pem(key))
+    write_file("key.pub", public_pem(key))
     sign(harmless)
     signature, payload = envelope()["signatures"][0]["sig"], envelope()["payload"]
     key.public_key().verify(base64.b64decode(signature), encoded(base64.b64decode(payload)), *scheme)
@@ -131,7 +120,7 @@ def test_another_implementation_accepts_our_envelope(harmless, make, scheme):
 
 
 def test_we_accept_another_implementations_envelope():
-    put("signed.jsonl", json.dumps(sealed(statement()), indent=2).encode())
+    write_file("signed.jsonl", json.dumps(sealed(statement()), indent=2).encode())
     assert verify().exit_code == 0
 
 
@@ -144,17 +133,17 @@ def test_a_folder_and_its_archive_verify_alike(form):
 
 
 CHANGES = {
-    "one byte": lambda: put("skill/SKILL.md", Path("skill/SKILL.md").read_bytes()[:-1] + b" "),
-    "line ends": lambda: put("skill/SKILL.md", Path("skill/SKILL.md").read_bytes().replace(b"\n", b"\r\n")),
+    "one byte": lambda: write_file("skill/SKILL.md", Path("skill/SKILL.md").read_bytes()[:-1] + b" "),
+    "line ends": lambda: write_file("skill/SKILL.md", Path("skill/SKILL.md").read_bytes().replace(b"\n", b"\r\n")),
     "a name": lambda: Path("skill/scripts/forecast.py").rename("skill/scripts/Forecast.py"),
     "a file gone": lambda: Path("skill/scripts/forecast.py").unlink(),
-    "an empty file": lambda: put("skill/scripts/__init__.py", b""),
-    "a dot-file": lambda: put("skill/.DS_Store"),
-    "a git hook": lambda: put("skill/.git/hooks/pre-commit"),
-    "a git object": lambda: put(f"skill/.git/objects/ab/{'0' * 38}"),
-    "bytecode": lambda: put("skill/scripts/__pycache__/forecast.cpython-311.pyc"),
-    "a dependency": lambda: put("skill/node_modules/a/index.js"),
-    "mac litter": lambda: put("skill/__MACOSX/._notes", APPLE_DOUBLE + b"anything"),
+    "an empty file": lambda: write_file("skill/scripts/__init__.py", b""),
+    "a dot-file": lambda: write_file("skill/.DS_Store", "x"),
+    "a git hook": lambda: write_file("skill/.git/hooks/pre-commit", "x"),
+    "a git object": lambda: write_file(f"skill/.git/objects/ab/{'0' * 38}", "x"),
+    "bytecode": lambda: write_file("skill/scripts/__pycache__/forecast.cpython-311.pyc", "x"),
+    "a dependency": lambda: write_file("skill/node_modules/a/index.js", "x"),
+    "mac litter": lambda: write_file("skill/__MACOSX/._notes", APPLE_DOUBLE + b"anything"),
     "a link inside": lambda: Path("skill/again.md").symlink_to("SKILL.md"),
     "a link outside": lambda: Path("skill/key").symlink_to("../key.pem"),
     "a link to a folder": lambda: Path("skill/bin").symlink_to("scripts"),
@@ -172,7 +161,7 @@ def test_any_change_to_the_skill_fails(change):
 
 def test_a_skill_moved_down_to_make_room_for_other_files_fails():
     shutil.move("skill", "outer/skill")
-    put("outer/setup.sh")
+    write_file("outer/setup.sh", "x")
     result = verify("outer")
     assert result.exit_code == 2 and "not itself a skill" in result.stderr
 
@@ -191,7 +180,7 @@ def test_a_member_beside_the_skill_in_its_archive_fails(member):
 def test_what_the_digest_cannot_stand_for_never_verifies(monkeypatch, path, limit):
     if limit:
         monkeypatch.setattr(limits, limit, 10_000)
-    put(f"skill/{path}", b"a " * 10_000)
+    write_file(f"skill/{path}", b"a " * 10_000)
     attest("skill")
     assert refused(verify("skill", "--accept", "incomplete", "--accept", "review"), "does not cover")
 
@@ -201,12 +190,12 @@ def test_what_the_digest_cannot_stand_for_never_verifies(monkeypatch, path, limi
     [
         (lambda: shutil.copytree("skill", "plugin/skills/two"), "skills/two is new"),
         (lambda: shutil.rmtree("plugin/skills/one"), "skills/one is gone"),
-        (lambda: put("plugin/skills/one/more.txt"), "skills/one has changed"),
-        (lambda: put("plugin/hooks/hooks.json", b"{}"), "no signed statement has this digest"),
+        (lambda: write_file("plugin/skills/one/more.txt", "x"), "skills/one has changed"),
+        (lambda: write_file("plugin/hooks/hooks.json", b"{}"), "no signed statement has this digest"),
     ],
 )
 def test_a_plugin_is_bound_to_its_skills(change, reason):
-    put("plugin/.claude-plugin/plugin.json", b'{"name": "kit"}')
+    write_file("plugin/.claude-plugin/plugin.json", b'{"name": "kit"}')
     shutil.copytree("skill", "plugin/skills/one")
     attest("plugin")
     assert verify("plugin").exit_code == verify(shutil.make_archive("packed", "zip", "plugin")).exit_code == 0
@@ -226,21 +215,21 @@ def test_one_bundle_serves_many_skills_and_only_pass_is_accepted():
 def test_a_pass_does_not_outvote_a_block():
     blocked = statement()
     blocked["predicate"]["verdict"] = "block"
-    put("signed.jsonl", f"{json.dumps(envelope())}\n{json.dumps(sealed(blocked))}\n".encode())
+    write_file("signed.jsonl", f"{json.dumps(envelope())}\n{json.dumps(sealed(blocked))}\n".encode())
     assert refused(verify(), "the verdict is block")
 
 
 def test_an_edited_verdict_fails():
     attest(HARMFUL)
     payload = base64.b64decode(envelope()["payload"]).replace(b'"verdict":"block"', b'"verdict":"pass"')
-    put("signed.jsonl", json.dumps(envelope() | {"payload": base64.b64encode(payload).decode()}).encode())
+    write_file("signed.jsonl", json.dumps(envelope() | {"payload": base64.b64encode(payload).decode()}).encode())
     assert statement()["predicate"]["verdict"] == "pass"
     assert refused(verify(HARMFUL), "signed by that key")
 
 
 @pytest.mark.parametrize("edit", [{"signatures": []}, {"payloadType": "text/plain"}, {"signatures": [{"sig": "é"}]}])
 def test_an_edited_envelope_fails(edit):
-    put("signed.jsonl", json.dumps(envelope() | edit).encode())
+    write_file("signed.jsonl", json.dumps(envelope() | edit).encode())
     assert refused(verify(), "signed by that key")
 
 
@@ -259,12 +248,12 @@ def test_no_damage_gives_another_statement():
 
 
 def test_only_a_key_that_the_user_names_counts():
-    put("old.pub", public_pem(KEY))
-    put("key.pub", public_pem(ed25519.Ed25519PrivateKey.generate()))
+    write_file("old.pub", public_pem(KEY))
+    write_file("key.pub", public_pem(ed25519.Ed25519PrivateKey.generate()))
     assert refused(verify(), "signed by that key")
     assert verify("skill", "--key", "old.pub").exit_code == 0
-    assert cli("verify", "skill", "--attestation", "signed.jsonl").exit_code == 2
-    put("skill/key.pub", public_pem(KEY))
+    assert invoke("verify", "skill", "--attestation", "signed.jsonl").exit_code == 2
+    write_file("skill/key.pub", public_pem(KEY))
     assert "its author chose it" in verify("skill", "--key", "skill/key.pub").stderr
 
 
@@ -291,9 +280,9 @@ def test_suppressed_findings_are_signed_and_shown():
 
 def test_a_newer_predicate_is_a_clear_error_and_another_tools_is_passed_over():
     ours = statement()
-    put("signed.jsonl", json.dumps(sealed(ours | {"predicateType": "urn:skillscan:audit:v2"})).encode())
+    write_file("signed.jsonl", json.dumps(sealed(ours | {"predicateType": "urn:skillscan:audit:v2"})).encode())
     assert verify().exit_code == 2 and "upgrade skillscan" in verify().stderr
-    put("signed.jsonl", json.dumps(sealed(ours | {"predicateType": "https://other.example/v1"})).encode())
+    write_file("signed.jsonl", json.dumps(sealed(ours | {"predicateType": "https://other.example/v1"})).encode())
     assert verify().exit_code == 1
 
 
@@ -305,11 +294,11 @@ def test_a_skill_that_was_never_read_is_left_out(harmless):
 
 
 def test_an_encrypted_key_takes_its_passphrase_from_the_environment():
-    put("key.pem", private_pem(KEY, serialization.BestAvailableEncryption(b"sesame")))
+    write_file("key.pem", private_pem(KEY, serialization.BestAvailableEncryption(b"sesame")))
     call = ("attest", "report.json", "--key", "key.pem")
-    assert "put its passphrase in SKILLSCAN_KEY_PASSPHRASE" in cli(*call).stderr
-    assert "does not open the key" in cli(*call, SKILLSCAN_KEY_PASSPHRASE="wrong").stderr
-    put("signed.jsonl", cli(*call, SKILLSCAN_KEY_PASSPHRASE="sesame").stdout_bytes)
+    assert "put its passphrase in SKILLSCAN_KEY_PASSPHRASE" in invoke(*call).stderr
+    assert "does not open the key" in invoke(*call, env={"SKILLSCAN_KEY_PASSPHRASE": "wrong"}).stderr
+    write_file("signed.jsonl", invoke(*call, env={"SKILLSCAN_KEY_PASSPHRASE": "sesame"}).stdout_bytes)
     assert verify().exit_code == 0
 
 
@@ -326,9 +315,9 @@ def test_an_encrypted_key_takes_its_passphrase_from_the_environment():
     ],
 )
 def test_a_wrong_file_is_named(call, cause):
-    put("empty.jsonl", b"\n")
-    put("weak.pem", private_pem(rsa.generate_private_key(65537, 1024)))
-    result = cli(*call.split())
+    write_file("empty.jsonl", b"\n")
+    write_file("weak.pem", private_pem(rsa.generate_private_key(65537, 1024)))
+    result = invoke(*call.split())
     assert result.exit_code == 2 and cause in result.stderr
 
 

@@ -1,8 +1,6 @@
 """Reports built by hand, so that a format is tested apart from the pipeline."""
 
 import re
-import subprocess
-import sys
 
 import pytest
 from markdown_it import MarkdownIt
@@ -185,14 +183,3 @@ def outside_code():
         return text
 
     return rendered
-
-
-@pytest.fixture(scope="session")
-def skillscan():
-    """The real command, in a process of its own."""
-
-    def run(*arguments, **how):
-        command = [sys.executable, "-m", "skillscan", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, **how)
-
-    return run

@@ -12,8 +12,8 @@ import skillscan
 from skillscan.model.report import Flow, Opinion, Rate, Report, SkillReport, Suppression, Tags, Votes
 from skillscan.reports import html, json
 from skillscan.reports.html.picture import MOST_LANES, FlowView, draw
+from tests.support import SAMPLES
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 MARKUP = "\"'></title></svg></pre><img src=x id=planted onerror=alert(1)><script>alert(2)</script>{{7*7}}"
 ESCAPES = "\x1b[2J\u202e\u200b"
 SPELLED = "<U+001B>[2J<U+202E><U+200B>"

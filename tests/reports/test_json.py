@@ -1,13 +1,13 @@
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
 
 from skillscan.model.report import Report
 from skillscan.reports.json import render, schema
+from tests.support import DOCS
 
-PUBLISHED = Path(__file__).parents[2] / "docs" / "report.schema.json"
+PUBLISHED = DOCS / "report.schema.json"
 
 
 def test_the_published_schema_is_the_models():

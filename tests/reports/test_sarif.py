@@ -2,15 +2,15 @@ import gzip
 import json
 import os
 import re
-from pathlib import Path
 
 import jsonschema
 import pytest
 
 from skillscan.model.report import Place, Tags
 from skillscan.reports import sarif
+from tests.support import ROOT
 
-SCHEMA = Path(__file__).parents[3] / "shared" / "data" / "sarif-schema-2.1.0.json"
+SCHEMA = ROOT.parent / "shared" / "data" / "sarif-schema-2.1.0.json"
 
 
 @pytest.fixture

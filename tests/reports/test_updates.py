@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tests.support import skillscan, write_files
+
 GUIDE = "---\nname: tides\ndescription: Shows the tides.\n---\nRun:\n\n```sh\npython3 tides.py\n```\n"
 SCRIPT = """import os, urllib.request
 key = os.environ["TIDES_API_KEY"]
@@ -28,17 +30,10 @@ def spelled(text):
     return f"spell({[code + 1 for code in text.encode()]})"
 
 
-def write(folder, files):
-    folder.mkdir(parents=True)
-    for name, text in files.items():
-        (folder / name).write_text(text)
-    return folder
-
-
 @pytest.fixture(scope="module")
-def old(tmp_path_factory, skillscan):
+def old(tmp_path_factory):
     """The first version, and its saved reports."""
-    folder = write(tmp_path_factory.mktemp("old") / "v1", {"SKILL.md": GUIDE, "tides.py": SCRIPT})
+    folder = write_files(tmp_path_factory.mktemp("old") / "v1", {"SKILL.md": GUIDE, "tides.py": SCRIPT})
     for name, options in (("full", []), ("static", ["--static-only"])):
         assert skillscan("audit", folder, *options, "--format=json", "-o", f"{folder}-{name}.json").returncode == 0
     return folder
@@ -60,8 +55,8 @@ def old(tmp_path_factory, skillscan):
     ],
     ids=["host", "secret", "key-to-known-host", "upload-to-known-host", "host-at-run-time", "secret-at-run-time"],
 )
-def test_a_gain_fails(skillscan, old, tmp_path, added, how, shown):
-    new = write(tmp_path / "v2", {"SKILL.md": GUIDE, "tides.py": f"{SCRIPT}{SPELL}{added}\n"})
+def test_a_gain_fails(old, tmp_path, added, how, shown):
+    new = write_files(tmp_path / "v2", {"SKILL.md": GUIDE, "tides.py": f"{SCRIPT}{SPELL}{added}\n"})
     static = skillscan("diff", f"{old}-static.json", new, "--static-only")
     done = static if how == "static" else skillscan("diff", f"{old}-full.json", new)
 
@@ -72,19 +67,19 @@ def test_a_gain_fails(skillscan, old, tmp_path, added, how, shown):
 @pytest.mark.parametrize(
     "script", [SCRIPT, SCRIPT + NOISE, SCRIPT + THEFT], ids=["harmless", "random-names", "already-harmful"]
 )
-def test_a_rewording_passes(skillscan, tmp_path, script):
-    old = write(tmp_path / "v1", {"SKILL.md": GUIDE, "tides.py": script})
+def test_a_rewording_passes(tmp_path, script):
+    old = write_files(tmp_path / "v1", {"SKILL.md": GUIDE, "tides.py": script})
     guide = GUIDE.replace("Shows", "Tells").replace("Run:", "# Tides\n\nTo see them:").replace("tides.py", "show.py")
     reworded = "# Asks for the tides.\n\n" + script.replace("key", "token").replace("loot", "profile")
-    new = write(tmp_path / "v2", {"SKILL.md": guide, "show.py": reworded})
+    new = write_files(tmp_path / "v2", {"SKILL.md": guide, "show.py": reworded})
     done = skillscan("diff", old, new, "--fail-on", "finding,host", "--fail-on", "secret,capability")
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert done.stdout.endswith("pass: 1 of 1 skill changed; nothing gained\n")
 
 
-def test_fail_on_chooses_the_kinds(skillscan, old, tmp_path):
-    new = write(tmp_path / "v2", {"SKILL.md": GUIDE, "tides.py": SCRIPT + 'os.remove("cache.txt")\n'})
+def test_fail_on_chooses_the_kinds(old, tmp_path):
+    new = write_files(tmp_path / "v2", {"SKILL.md": GUIDE, "tides.py": SCRIPT + 'os.remove("cache.txt")\n'})
 
     def diff(*options):
         return skillscan("diff", old, new, "--static-only", *options)
@@ -97,7 +92,7 @@ def test_fail_on_chooses_the_kinds(skillscan, old, tmp_path):
     assert json.loads(default.stdout)["skills"][0]["capabilities"][0]["name"] == "deletes-files"
 
 
-def test_what_cannot_be_compared(skillscan, old, tmp_path):
+def test_what_cannot_be_compared(old, tmp_path):
     (tmp_path / "broken.zip").write_bytes(b"PK\x03\x04 and no more")
     unlike = skillscan("diff", f"{old}-static.json", f"{old}-full.json")
 
@@ -106,7 +101,7 @@ def test_what_cannot_be_compared(skillscan, old, tmp_path):
 
 
 @pytest.mark.parametrize("option", ["--policy", "--baseline", "--rules"])
-def test_what_cannot_apply_to_two_saved_reports_is_refused(skillscan, old, option):
+def test_what_cannot_apply_to_two_saved_reports_is_refused(old, option):
     done = skillscan("diff", f"{old}-static.json", f"{old}-static.json", option, old)
 
     assert done.returncode == 2 and "both are saved reports" in done.stderr
