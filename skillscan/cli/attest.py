@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, get_args
 import click
 
 from skillscan.cli.exits import Status
+from skillscan.cli.options import output_option
 from skillscan.model.errors import UsageError
 from skillscan.model.report import PassName, Verdict
 from skillscan.reports.visible import visible
@@ -24,17 +25,17 @@ Loaded = TypeVar("Loaded")
 @click.command(short_help="Sign the verdicts of a saved report.")
 @click.argument("saved", type=_FILE, metavar="REPORT.json")
 @click.option("--key", type=_FILE, required=True, help="Your private key, in PEM: Ed25519, ECDSA P-256 or RSA.")
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
-    help="Write the attestation to this file.",
-)
+@output_option
 def attest(saved: Path, key: Path, output: Path | None) -> None:
-    """Sign each skill's verdict in a JSON report, whatever it is, and write one DSSE envelope a line.
+    """Sign each skill's verdict in an audit's JSON report, even a block, and write one DSSE envelope a line.
 
-    No skill is read. An encrypted key's passphrase comes from SKILLSCAN_KEY_PASSPHRASE. The exit status is 3 if a skill
-    is left out because its audit gave no digest.
+    No skill is read. An encrypted key's passphrase comes from SKILLSCAN_KEY_PASSPHRASE.
+
+    \b
+    Exit status:
+      0  every skill is attested
+      2  a wrong call, or a file that is no key or no report
+      3  a skill is left out because its audit could not read it, or skillscan failed
     """
     from skillscan.attestation import signing
     from skillscan.cli.output import destination, write

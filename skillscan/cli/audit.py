@@ -8,24 +8,24 @@ from typing import Any
 import click
 
 from skillscan.cli.exits import Status, explain
-from skillscan.cli.options import audit_options, output_option
+from skillscan.cli.options import audit_options, format_option, output_option
 from skillscan.model.options import Options
 from skillscan.reports.formats import FORMATS, render
 from skillscan.reports.visible import visible
 
 
 @click.command(short_help="Read skills, run them in a sandbox, and give a verdict.")
-@click.argument("targets", nargs=-1, metavar="TARGET...")
-@click.option("--installed", is_flag=True, help="Audit every skill that the known clients would load.")
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@click.option("--installed", is_flag=True, help="Audit every skill that the agents on this machine would load.")
 @click.option("--changed-since", metavar="REF", help="Audit only the skills touched since this git ref.")
 @audit_options
 @click.option("--policy-from", metavar="REF", help="Read the policy and the baseline as they are at this git ref.")
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="The report's format.")
+@format_option(FORMATS)
 @output_option
 @click.option(
     "--evidence",
     type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
+    metavar="FOLDER",
     help="Keep each run's timeline, HAR file and file changes in this folder.",
 )
 @click.option(
@@ -46,7 +46,7 @@ def audit(
     """Read each skill, run it in a sealed sandbox, and give a verdict with its evidence.
 
     TARGET is a skill's folder or SKILL.md, a tree of skills, a plugin, an agent's workspace, a .zip, .skill or
-    .tar.gz, or the URL of an archive or a git repository.
+    .tar.gz, or the URL of an archive or a git repository. With --installed, none is needed.
 
     \b
     Exit status:

@@ -11,17 +11,17 @@ from skillscan.reports.visible import visible
 
 @click.command(short_help="Accept a report's findings, so that only new ones count.")
 @click.argument("report", type=click.Path(path_type=Path), metavar="REPORT.json")
-@click.option("--reason", required=True, metavar="TEXT", help="Why they are accepted.")
-@click.option("--expires", metavar="DATE", help="The last day on which they are, as YYYY-MM-DD.")
+@click.option("--reason", required=True, metavar="TEXT", help="Why the findings are accepted.")
+@click.option("--expires", metavar="DATE", help="The last day on which they are accepted, as YYYY-MM-DD.")
 @click.option(
     "-o",
     "--output",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
-    help="The file to write or add to.",
+    help="The baseline to write or add to.",
 )
 def baseline(report: Path, reason: str, expires: str | None, output: Path) -> None:
-    """Add the findings of a JSON report that block or need review to a baseline, for `audit --baseline`.
+    """Accept every finding in an audit's JSON report that blocks or needs review, for `audit --baseline`.
 
     Run it in the folder where the audit ran. Entries that the file already has keep their reasons and dates.
     """

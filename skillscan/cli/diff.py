@@ -3,35 +3,32 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from skillscan.cli.exits import Status
-from skillscan.cli.options import audit_options, output_option
+from skillscan.cli.options import audit_options, format_option, output_option
 from skillscan.model.errors import UsageError
 from skillscan.model.options import Options
+from skillscan.model.report import Report
+from skillscan.reports.diff.model import Kind
 
-if TYPE_CHECKING:
-    from skillscan.model.report import Report
-
-_KINDS = ("finding", "host", "secret", "capability", "none")
+_KINDS = (*(each.value for each in Kind), "none")
 
 
-def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[str]:
+def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[Kind]:
     kinds = [click.Choice(_KINDS).convert(each.strip(), parameter, context) for each in ",".join(given).split(",")]
     if "none" in kinds and len(set(kinds)) > 1:
         raise click.BadParameter("none cannot be joined with other kinds")
-    return kinds
+    return [Kind(each) for each in kinds if each != "none"]
 
 
 @click.command(short_help="Show what a new version of a skill gained.")
 @click.argument("old")
 @click.argument("new")
 @audit_options
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json", "markdown"]), default="text", help="The report's format."
-)
+@format_option(["text", "json", "markdown"])
 @output_option
 @click.option(
     "--fail-on",
@@ -48,7 +45,7 @@ def diff(
     folders: tuple[Path, ...],
     form: str,
     output: Path | None,
-    fail_on: list[str],
+    fail_on: list[Kind],
     verbose: bool,
     **options: Any,  # named as the fields of Options
 ) -> None:
@@ -58,20 +55,18 @@ def diff(
 
     \b
     Exit status:
-      0  complete, and nothing of --fail-on was gained
-      1  NEW gained something of --fail-on
+      0  complete, and NEW gained nothing that --fail-on names
+      1  NEW gained something that --fail-on names
       2  a wrong call, or nothing to audit
       3  no such gain, but an audit is incomplete or skillscan failed
     """
     from skillscan.cli.output import destination, style_for, write
     from skillscan.reports.diff import formats
     from skillscan.reports.diff.compare import compare
-    from skillscan.reports.diff.model import Kind
     from skillscan.reports.saved import load_report
 
     if old == new == "-":
         raise UsageError("only one of OLD and NEW can be standard input")
-    kinds = [Kind(each) for each in fail_on if each != "none"]
     saved = {each: load_report(Path(each)) for each in (old, new) if _is_saved(each)}  # before a long audit
     how = Options(rules=folders, **options)
     if old in saved and new in saved and (how.policy or how.baseline or how.rules):
@@ -84,10 +79,11 @@ def diff(
         if before.scanner != after.scanner:
             click.echo("skillscan: the audits differ in release, rules or policy, which may show as changes", err=True)
         if form == "text":
-            write(stream, formats.as_text(result, kinds, style_for(stream, verbose)))
+            write(stream, formats.as_text(result, fail_on, style_for(stream, verbose)))
         else:
-            write(stream, formats.as_json(result) if form == "json" else formats.as_markdown(result, kinds))
-    sys.exit(Status.FINDINGS if set(result.gained) & set(kinds) else Status.INCOMPLETE if result.incomplete else 0)
+            write(stream, formats.as_json(result) if form == "json" else formats.as_markdown(result, fail_on))
+    status = Status.INCOMPLETE if result.incomplete else Status.OK
+    sys.exit(Status.FINDINGS if set(result.gained) & set(fail_on) else status)
 
 
 def _is_saved(target: str) -> bool:
@@ -98,10 +94,9 @@ def _is_saved(target: str) -> bool:
     return target.lower().endswith(".json") and "://" not in target and not is_manifest and not Path(target).is_dir()
 
 
-def _audit(target: str, options: Options) -> "Report":
+def _audit(target: str, options: Options) -> Report:
     from skillscan.audit import audit_each
     from skillscan.cli.progress import with_progress
-    from skillscan.model.report import Report
 
     with audit_each([target], options) as audits, closing(with_progress(audits, audits.total)) as skills:
         return Report(scanner=audits.scanner, skills=list(skills))

@@ -20,15 +20,18 @@ _GRAMMARS = ("bash", "go", "javascript", "powershell", "python", "ruby", "typesc
 _REINSTALL = "reinstall skillscan: `pipx reinstall skillscan-audit`, or `scripts/setup` in a checkout"
 
 
-@click.command()
+@click.command(short_help="Say what works on this machine, and how to mend what does not.")
 def doctor() -> None:
-    """Say what works here, and how to mend what does not."""
-    from skillscan.cli.output import print_lines, style_for
+    """Check the rules, the parsers and the sandbox, and say how to mend what does not work.
+
+    The exit status is 0 if a full audit can run, and 3 if not.
+    """
+    from skillscan.cli.output import print_lines, stdout, style_for
     from skillscan.sandbox import diagnose
 
+    style = style_for(stdout())
     static = [_attempt("Python", _python), _attempt("rules", _rules), _attempt("grammars", _grammars)]
     checks = [*static, *diagnose()]
-    style = style_for(sys.stdout)
     width = max(len(check.name) for check in checks)
     print_lines(line for check in checks for line in _described(check, width, style))
 

@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from enum import IntEnum
+from pathlib import Path
 
 import click
 
@@ -25,6 +26,7 @@ class GuardedGroup(click.Group):
     """Left alone, click and Python end every failure with status 1, which a gate would read as a finding."""
 
     def invoke(self, ctx: click.Context) -> None:
+        _stand_in_for_closed_streams()
         try:
             super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):
@@ -38,7 +40,7 @@ def explain(failure: BaseException) -> Status:
     if isinstance(failure, KeyboardInterrupt):
         click.echo("skillscan: interrupted", err=True)
         return Status.INTERRUPTED
-    if isinstance(failure, BrokenPipeError) and _stdout_is_closed():
+    if isinstance(failure, BrokenPipeError) and _stdout_lost_its_reader():
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
         return Status.PIPE_CLOSED
 
@@ -52,10 +54,20 @@ def explain(failure: BaseException) -> Status:
     return Status.WRONG_CALL if isinstance(failure, UsageError) else Status.INCOMPLETE
 
 
-def _stdout_is_closed() -> bool:
+def _stand_in_for_closed_streams() -> None:
+    """Python leaves None for them. A report must not be lost in silence, so `output.stdout` refuses that one."""
+    if sys.stdin is None:
+        sys.stdin = Path(os.devnull).open()  # noqa: SIM115 (for as long as the process)
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+
+
+def _stdout_lost_its_reader() -> bool:
     """A broken pipe may also be one to a worker, which is a failure of ours."""
     import select
 
+    if sys.stdout is None:
+        return False
     poller = select.poll()
     poller.register(sys.stdout, select.POLLERR)
     return bool(poller.poll(0))

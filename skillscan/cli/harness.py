@@ -1,6 +1,5 @@
 """`skillscan harness`."""
 
-import sys
 from pathlib import Path
 
 import click
@@ -11,7 +10,7 @@ from skillscan.reports.visible import visible
 
 @click.group()
 def harness() -> None:
-    """List the agent frameworks that skills can run in, or install one."""
+    """List or install harnesses: the agents that skills can run in."""
 
 
 @harness.command("list")
@@ -19,14 +18,14 @@ def list_harnesses() -> None:
     """List each harness with its version and modes, and whether it is installed."""
     from skillscan.agents.harness.mapping import shipped
     from skillscan.agents.harness.store import is_installed
+    from skillscan.cli.output import print_lines
+    from skillscan.reports.style import aligned
 
     rows = [
         (each.label, each.version, "installed" if is_installed(each) else "not installed", ", ".join(each.modes))
         for each in shipped().values()
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_lines(aligned(rows))
 
 
 @harness.command()
@@ -39,7 +38,7 @@ def list_harnesses() -> None:
     help="Your own Linux build, for a harness that has no package.",
 )
 def install(names: tuple[str, ...], supplied: Path | None) -> None:
-    """Put the makers' pinned packages into the cache.
+    """Download harnesses, at their pinned versions, into skillscan's cache.
 
     NAME is a harness, a mapping file, or `all` for every harness that has a package.
     """
@@ -57,7 +56,7 @@ def install(names: tuple[str, ...], supplied: Path | None) -> None:
 
     def work(one: Harness) -> None:
         def say(text: str) -> None:
-            click.echo(visible(f"{one.label}: {text}"), file=sys.stderr)
+            click.echo(visible(f"{one.label}: {text}"), err=True)
 
         install_one(one, say, supplied)
         say(f"{one.version} is installed in {cache_folder()}")

@@ -44,7 +44,7 @@ class _AnsweringCommand(click.Command):
     "--on-review",
     type=click.Choice(["block", "warn", "allow"]),
     default="block",
-    help="The decision for the verdict review; warn makes OpenClaw ask.",
+    help="The decision when the verdict is `review`; warn makes OpenClaw ask.",
 )
 @click.option(
     "--timeout",
@@ -57,7 +57,8 @@ class _AnsweringCommand(click.Command):
 def install_policy(on_review: "Decision", timeout: int, folders: tuple[Path, ...], **options: Any) -> None:
     """Be the command of OpenClaw's security.installPolicy: read its request on stdin, audit, and answer on stdout.
 
-    Only the verdict pass is allowed. An error, an unknown request, or an audit that runs out of time is a block.
+    The verdict `pass` is allowed, and `review` follows --on-review. Anything else is blocked, including an error, an
+    unknown request, and an audit that runs out of time.
     """
     from skillscan.cli.openclaw import refusal
 

@@ -1,13 +1,12 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from skillscan.cli.rules import rules_option
 from skillscan.model.options import TOKEN_BUDGET
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -16,14 +15,30 @@ output_option = click.option(
     "-o",
     "--output",
     type=click.Path(dir_okay=False, readable=False, writable=True, allow_dash=True, path_type=Path),
-    help="Write the report to this file.",
+    help="Write to this file instead of standard output.",
 )
 sandbox_option = click.option(
-    "--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The sandbox to run in."
+    "--sandbox",
+    type=click.Choice(["auto", "bwrap", "docker"]),
+    default="auto",
+    help="The sandbox to run in; auto tries bwrap, then docker.",
 )
 base_url_option = click.option(
     "--base-url", metavar="URL", help="The OpenAI-compatible endpoint; by default OPENAI_BASE_URL, or OpenAI."
 )
+rules_option = click.option(
+    "--rules",
+    "folders",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    metavar="FOLDER",
+    help="Add the rules in this folder to the shipped ones. Repeatable.",
+)
+
+
+def format_option(formats: Sequence[str]) -> Callable[[Command], Command]:
+    """It arrives as `form`."""
+    return click.option("--format", "form", type=click.Choice(formats), default="text", help="The report's format.")
 
 
 def jobs_option(help: str) -> Callable[[Command], Command]:
@@ -38,24 +53,26 @@ _AUDIT_OPTIONS = (
         "agents",
         metavar="NAME",
         multiple=True,
-        help="Also run in this harness, mapping file or `all`. Repeatable.",
+        help="Also run in this harness: one of `skillscan harness list`, a mapping file, or `all`. Repeatable.",
     ),
     click.option(
         "--mode",
         "modes",
         metavar="NAME",
         multiple=True,
-        help="A harness's mode; else default and permissive. Repeatable.",
+        help="The harness's permission mode; by default both `default` and `permissive`. Repeatable.",
     ),
     click.option("--model", metavar="NAME", help="A model that judges each skill, and carries out tasks with it."),
     base_url_option,
-    click.option("--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead. Repeatable."),
+    click.option(
+        "--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead of --model. Repeatable."
+    ),
     click.option(
         "--task",
         "tasks",
         metavar="TEXT",
         multiple=True,
-        help="A task for the model; else it writes its own. Repeatable.",
+        help="A task for --model; by default it writes its own. Repeatable.",
     ),
     click.option("--trials", type=click.IntRange(min=1), default=1, metavar="N", help="How often to run each task."),
     click.option(
@@ -63,7 +80,7 @@ _AUDIT_OPTIONS = (
         type=click.IntRange(min=1),
         default=TOKEN_BUDGET,
         metavar="N",
-        help=f"The most tokens to spend on one skill; by default {TOKEN_BUDGET:,}.",
+        help="The most tokens to spend on one skill.",
     ),
     rules_option,
     click.option(
@@ -73,9 +90,12 @@ _AUDIT_OPTIONS = (
         help="Your thresholds, allowed hosts and suppressions.",
     ),
     click.option(
-        "--baseline", type=click.Path(path_type=Path), metavar="FILE", help="Findings that you have accepted."
+        "--baseline",
+        type=click.Path(path_type=Path),
+        metavar="FILE",
+        help="Findings that you have accepted with `skillscan baseline`.",
     ),
-    jobs_option("How many skills to audit at once."),
+    jobs_option("How many skills to audit at once; by default one for each core."),
 )
 
 

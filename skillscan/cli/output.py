@@ -16,6 +16,12 @@ _ASCII_STAND_INS = str.maketrans({"…": "...", "→": "->", "©": "(c)", "®": 
 _WIDEST = 120
 
 
+def stdout() -> TextIO:
+    if sys.stdout is None:  # as after `>&-`
+        raise UsageError("standard output is closed; to discard it, send it to /dev/null")
+    return sys.stdout
+
+
 def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
 
@@ -37,14 +43,14 @@ def write(stream: TextIO, text: str) -> None:
 
 
 def print_lines(lines: Iterable[str]) -> None:
-    write(sys.stdout, "".join(f"{line}\n" for line in lines))
+    write(stdout(), "".join(f"{line}\n" for line in lines))
 
 
 @contextmanager
 def destination(path: Path | None, *inputs: Path | str | None) -> Iterator[TextIO]:
     """Standard output, or a file that is replaced only once the block has ended well. It may be none of `inputs`."""
     if path is None or str(path) == "-":
-        yield sys.stdout
+        yield stdout()
         return
     if os.path.isfile(path) and any(each and os.path.isfile(each) and path.samefile(each) for each in inputs):  # noqa: PTH113
         raise UsageError(f"{path} is an input; write to another file")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from skillscan.cli.options import output_option
+from skillscan.cli.options import format_option, output_option
 from skillscan.flows import reports as flows_formats
 from skillscan.model.errors import UsageError
 from skillscan.reports import formats as audit_formats
@@ -52,15 +52,16 @@ _KINDS = {
 _FORMATS = list(dict.fromkeys(form for kind in _KINDS.values() for form in kind.formats))
 
 
-@click.command(short_help="Give a saved JSON report in another format.")
-@click.argument("file", type=click.Path(allow_dash=True, readable=False, path_type=Path))
-@click.option("--format", "form", type=click.Choice(_FORMATS), default="text", help="The report's format.")
+@click.command(short_help="Convert a saved JSON report to another format.")
+@click.argument("file", type=click.Path(allow_dash=True, readable=False, path_type=Path), metavar="REPORT.json")
+@format_option(_FORMATS)
 @output_option
 @click.option("-v", "--verbose", is_flag=True, help="Show notes, evidence and coverage in full.")
 def report(file: Path, form: str, output: Path | None, verbose: bool) -> None:
-    """Give what `audit`, `scenarios run` or `flows` saved as JSON in any of its formats, without running again.
+    """Convert the JSON report of `audit`, `scenarios run` or `flows` to another of that command's formats.
 
-    FILE may be - for standard input. The exit status is 0 once the report is written, whatever its verdicts.
+    Nothing is run again. REPORT.json may be - for standard input. The exit status is 0 once the report is written,
+    whatever its verdicts.
     """
     from skillscan.cli.output import destination, style_for, write
     from skillscan.reports.document import read_document

@@ -10,21 +10,13 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status
+from skillscan.cli.options import rules_option
 from skillscan.model.errors import UsageError
 from skillscan.reports.visible import visible, visible_lines
 
 if TYPE_CHECKING:
     from skillscan.detect.rules import Rule
     from skillscan.reports.style import Style
-
-rules_option = click.option(
-    "--rules",
-    "folders",
-    type=click.Path(path_type=Path),
-    multiple=True,
-    metavar="FOLDER",
-    help="Add the rules in this folder to the shipped ones.",
-)
 
 
 @click.group()
@@ -36,10 +28,10 @@ def rules() -> None:
 @rules_option
 def list_rules(folders: tuple[Path, ...]) -> None:
     """List each rule with its severity and title."""
-    from skillscan.cli.output import print_lines, style_for
+    from skillscan.cli.output import print_lines, stdout, style_for
     from skillscan.detect.rules import load_rules
 
-    style = style_for(sys.stdout)
+    style = style_for(stdout())
     loaded = sorted(load_rules(*folders).rules, key=lambda rule: rule.name)
     width = max(len(rule.name) for rule in loaded)
     for rule in loaded:
@@ -50,10 +42,10 @@ def list_rules(folders: tuple[Path, ...]) -> None:
 @click.argument("name")
 @rules_option
 def show(name: str, folders: tuple[Path, ...]) -> None:
-    """Explain a rule, with its tags, fix and examples."""
+    """Explain the rule NAME, with its tags, fix and examples."""
     from difflib import get_close_matches
 
-    from skillscan.cli.output import print_lines, style_for
+    from skillscan.cli.output import print_lines, stdout, style_for
     from skillscan.detect.rules import load_rules
     from skillscan.detect.violations import policy_rules
     from skillscan.flows.skills.rules import flow_rules
@@ -63,7 +55,7 @@ def show(name: str, folders: tuple[Path, ...]) -> None:
         close = get_close_matches(name, by_name)
         hint = f"Did you mean {' or '.join(close)}?" if close else "`skillscan rules list` names them all."
         raise UsageError(f"there is no rule named {name}. {hint}")
-    print_lines(_explained(by_name[name], style_for(sys.stdout)))
+    print_lines(_explained(by_name[name], style_for(stdout())))
 
 
 @rules.command()
@@ -79,10 +71,10 @@ def test(folder: Path, folders: tuple[Path, ...]) -> None:
       2  a wrong call, or a rule that does not load
       3  an example needs the sandbox, and there is none
     """
-    from skillscan.cli.output import print_lines, style_for
+    from skillscan.cli.output import print_lines, stdout, style_for
     from skillscan.examples import check_folder
 
-    style = style_for(sys.stdout)
+    style = style_for(stdout())
     passed = failed = 0
     for rule, problems in check_folder(folder, folders):
         if not rule.patterns:

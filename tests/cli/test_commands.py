@@ -6,35 +6,31 @@ import pty
 import shutil
 import signal
 import subprocess
-import sys
 from contextlib import suppress
 from importlib.metadata import version
-from pathlib import Path
 
 import jsonschema
 import pytest
 
-ROOT = Path(__file__).parents[2]
-COMMAND = [sys.executable, "-m", "skillscan"]
+from tests.support import COMMAND, DOCS, ROOT, skillscan, write_file
+
 HARMFUL = "samples/harmful/credential-upload"
 HARMLESS = "samples/harmless/weather-api"
 
 
-def environment(**changes):
-    return {k: v for k, v in os.environ.items() if k not in ("NO_COLOR", "COLUMNS")} | {"TERM": "xterm"} | changes
-
-
-def skillscan(*arguments, cwd=ROOT, stdout=subprocess.PIPE, **variables):
-    return subprocess.run(
-        [*COMMAND, *arguments], cwd=cwd, env=environment(**variables), stdout=stdout, stderr=subprocess.PIPE, text=True
-    )
+@pytest.fixture(autouse=True)
+def surroundings(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setenv("TERM", "xterm")
+    for name in ("NO_COLOR", "COLUMNS"):
+        monkeypatch.delenv(name, raising=False)
 
 
 def on_a_terminal(stream, *arguments, **variables):
     """What the terminal got on one stream, and what a pipe got on the other."""
     ours, theirs = pty.openpty()
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, stream: theirs}
-    with subprocess.Popen([*COMMAND, *arguments], cwd=ROOT, env=environment(**variables), **streams) as process:
+    with subprocess.Popen([*COMMAND, *arguments], env=os.environ | variables, **streams) as process:
         os.close(theirs)
         shown = b""
         with suppress(OSError):  # how Linux says that the other end has closed
@@ -47,9 +43,8 @@ def on_a_terminal(stream, *arguments, **variables):
 @pytest.fixture
 def catalogue(tmp_path):
     for number in range(300):  # as JSON, more than a pipe holds
-        folder = tmp_path / f"skill-{number}"
-        folder.mkdir()
-        (folder / "SKILL.md").write_text(f"---\nname: {folder.name}\ndescription: Says hello.\n---\nSay hello.\n")
+        name = f"skill-{number}"
+        write_file(tmp_path / name / "SKILL.md", f"---\nname: {name}\ndescription: Says hello.\n---\nSay hello.\n")
     return tmp_path
 
 
@@ -95,12 +90,12 @@ def test_a_clean_skill_takes_a_few_lines():
 def test_json_fits_the_published_schema():
     report = json.loads(skillscan("audit", "--static-only", "--format", "json", HARMFUL, HARMLESS).stdout)
 
-    jsonschema.validate(report, json.loads((ROOT / "docs" / "report.schema.json").read_text()))
+    jsonschema.validate(report, json.loads((DOCS / "report.schema.json").read_text()))
     assert {each["path"]: each["verdict"] for each in report["skills"]} == {HARMFUL: "block", HARMLESS: "pass"}
 
 
 def test_an_ascii_terminal():
-    result = skillscan("audit", "--static-only", HARMFUL, PYTHONIOENCODING="ascii")
+    result = skillscan("audit", "--static-only", HARMFUL, env=os.environ | {"PYTHONIOENCODING": "ascii"})
 
     assert (result.returncode, result.stderr) == (1, "")
     assert result.stdout.isascii()
@@ -125,7 +120,7 @@ def test_progress_goes_to_a_terminal_alone():
 
 
 def test_a_static_audit_imports_nothing_heavy():
-    imports = skillscan("audit", "--static-only", HARMLESS, PYTHONPROFILEIMPORTTIME="1").stderr
+    imports = skillscan("audit", "--static-only", HARMLESS, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     packages = {line.rpartition("|")[2].strip().split(".")[0] for line in imports.splitlines()}
 
     assert "click" in packages
@@ -145,6 +140,22 @@ def test_a_closed_pipe_is_quiet(catalogue):
     os.close(writing)
 
     assert (result.returncode, result.stderr) == (141, "")
+
+
+@pytest.mark.parametrize(
+    ("closed", "call", "status", "said"),
+    [
+        (0, "report -", 2, "skillscan: standard input is empty\n"),
+        (1, "rules list", 2, "skillscan: standard output is closed; to discard it, send it to /dev/null\n"),
+        (1, f"audit --static-only {HARMLESS} -o /dev/null", 0, "1 skill: 1 pass; report in /dev/null\n"),
+        (2, f"audit --static-only {HARMLESS} -o /dev/null", 0, ""),
+    ],
+    ids=["stdin", "stdout", "stdout-unused", "stderr"],
+)
+def test_a_closed_stream(closed, call, status, said):
+    result = skillscan(*call.split(), preexec_fn=lambda: os.close(closed))
+
+    assert (result.returncode, result.stderr) == (status, said)
 
 
 def test_ctrl_c(catalogue):
