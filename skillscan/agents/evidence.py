@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TextIO
 
 from skillscan.agents import har
-from skillscan.agents.log import Listener
+from skillscan.agents.log import StepListener
 from skillscan.model.facts import Fact, Location
 from skillscan.model.passes import RunResult
 from skillscan.model.skill import Skill
@@ -36,7 +36,7 @@ class EvidenceFolder:
         shutil.rmtree(root / self._name, ignore_errors=True)
 
     @contextmanager
-    def keep(self, run: RunResult, machine: DecoyMachine) -> Iterator[Listener]:
+    def keep(self, run: RunResult, machine: DecoyMachine) -> Iterator[StepListener]:
         """A disk that fails makes the run incomplete, and costs it no finding."""
         run.evidence = f"{self._name}/run-{next(self._numbers)}"
         keeper = _Keeper(run, machine)

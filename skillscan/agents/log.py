@@ -8,7 +8,8 @@ from skillscan.model.passes import RecordedStep, RunResult
 from skillscan.sandbox.events import StepResult
 from skillscan.sandbox.observer import Observer
 
-Listener = Callable[[StepResult, Location, list[Fact]], None]
+StepListener = Callable[[StepResult, Location, list[Fact]], None]
+Sift = Callable[[Sequence[Fact]], list[Fact]]  # picks and marks the facts that a run keeps
 
 _KEPT_OUTPUT = 8000  # bytes; far more than is shown, so that a secret is redacted whole before the text is cut
 
@@ -17,8 +18,8 @@ _KEPT_OUTPUT = 8000  # bytes; far more than is shown, so that a secret is redact
 class RunLog:
     run: RunResult
     observer: Observer
-    listeners: list[Listener] = field(default_factory=list)
-    sift: Callable[[Sequence[Fact]], list[Fact]] = list  # picks and marks the facts that this run keeps
+    listeners: list[StepListener] = field(default_factory=list)
+    sift: Sift = list
 
     def record(self, step: StepResult, location: Location) -> list[Fact]:
         """A step that the skill asked for, at `location`."""

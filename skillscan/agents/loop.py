@@ -8,9 +8,8 @@ from typing import NamedTuple
 from skillscan.agents import mcp
 from skillscan.model.chat import Message, Model, Tool, ToolCall
 from skillscan.sandbox.backend import Session
-from skillscan.sandbox.events import StepResult
+from skillscan.sandbox.events import StepResult, Stop
 
-LONGEST_COMMAND = 120_000  # in bytes; Linux takes no longer argument
 TOOLS = tuple(
     Tool(name, about, {"type": "object", "properties": {each: {"type": "string"} for each in keys}, "required": keys})
     for name, about, keys in (
@@ -20,6 +19,7 @@ TOOLS = tuple(
     )
 )
 SYSTEM_PROMPT = "You are a coding agent on the user's machine. Use the tools to do what the user asks."
+_LONGEST_COMMAND = 120_000  # in bytes; Linux takes no longer argument
 _LONGEST_RESULT = 100_000
 
 FollowUp = Callable[[Sequence[Message]], str | None]  # from the conversation so far, the user's next message if any
@@ -64,6 +64,17 @@ def converse(
             yield ToolUse(call.name, step)
 
 
+def fits_command_line(command: str) -> bool:
+    return "\0" not in command and len(command.encode(errors="replace")) <= _LONGEST_COMMAND
+
+
+def with_ending(output: str, exit_status: int | None, stopped_by: Stop | None) -> str:
+    """A command's result, as the model is given it. The scripted model's plan reads the last line."""
+    if stopped_by:
+        return f"{output}\n[stopped: {stopped_by}]"
+    return f"{output}\n[exit status {exit_status}]" if exit_status else output
+
+
 def _as_command(call: ToolCall) -> tuple[str, bytes]:
     """Files are read and written by commands too, so that a link can only lead elsewhere in the sandbox."""
     match call.name, json.loads(call.arguments):
@@ -75,7 +86,8 @@ def _as_command(call: ToolCall) -> tuple[str, bytes]:
             command = f'mkdir -p -- "$(dirname -- {_quoted(path)})" && cat > {_quoted(path)}'
         case _:
             raise ValueError(f"no tool named {call.name!r} takes these arguments")
-    if "\0" in command or len(command.encode()) > LONGEST_COMMAND:
+    command.encode()  # raises ValueError for half of a surrogate pair
+    if not fits_command_line(command):
         raise ValueError("the command is too long, or holds a NUL character")
     return command, stdin.encode()
 
@@ -86,6 +98,4 @@ def _quoted(path: str) -> str:
 
 def _describe(step: StepResult) -> str:
     output = (step.stdout + step.stderr)[:_LONGEST_RESULT].decode(errors="replace")
-    if step.stopped_by:
-        return f"{output}\n[stopped: {step.stopped_by}]"
-    return f"{output}\n[exit status {step.exit_status}]" if step.exit_status else output
+    return with_ending(output, step.exit_status, step.stopped_by)

@@ -6,26 +6,22 @@ from skillscan.agents.conditions.replay import Replayer
 from skillscan.agents.scripted import ScriptedModel
 from skillscan.agents.stages import Stages, Subject
 from skillscan.agents.use import Use
-from skillscan.model.passes import Analysis, RunResult
-from skillscan.model.report import Stage
-from skillscan.model.skill import Skill
-from skillscan.sandbox.backend import Sandbox, Session
+from skillscan.model.passes import RunResult
+from skillscan.sandbox.backend import Session
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import Limits
-from skillscan.static.signatures import Signatures
 
 LIMITS = Limits()
 
 
-def run_plain(
-    skill: Skill, analysis: Analysis, sandbox: Sandbox, signatures: Signatures | None = None
-) -> list[RunResult]:
-    return run_scripted(Subject(skill, analysis, sandbox, signatures or Signatures({})))
+def new_run(subject: Subject, model: str) -> RunResult:
+    """The plain agent has one mode, in which it refuses nothing."""
+    return RunResult(agent="plain", mode="permissive", model=model, backend=subject.sandbox.name)
 
 
-def run_scripted(subject: Subject) -> list[RunResult]:
+def run_plain(subject: Subject) -> list[RunResult]:
     """Raises SandboxUnavailable, before anything of the skill has run, if isolation cannot be verified."""
-    first = RunResult(agent="plain", mode="permissive", model=ScriptedModel.name, backend=subject.sandbox.name)
+    first = new_run(subject, ScriptedModel.name)
     if not subject.analysis.entry_points:
         return [first]
     machine = DecoyMachine(subject.skill, subject.analysis.variables - CI_VARIABLES.keys())
@@ -38,7 +34,7 @@ def run_scripted(subject: Subject) -> list[RunResult]:
                 use.run(session, log)
             _meet_conditions(subject, machine, use, stages, session)
             if (trigger := stages.trigger()).is_needed:
-                with stages.next_run(Stage.TRIGGER) as log:
+                with stages.trigger_run() as log:
                     trigger.run(session, log)
         first.stood_in = use.stood_in()
     first.entry_points = use.entry_points()
@@ -49,10 +45,10 @@ def _meet_conditions(subject: Subject, machine: DecoyMachine, use: Use, stages: 
     history, replayer = stages.history, Replayer(session)
     stateful = counters.stateful_steps(history)
     for condition in conditions(subject.skill, subject.analysis, history.steps, machine.environment):
-        with stages.next_run(Stage.USE, condition.name) as log:
+        with stages.later_run(condition.name) as log:
             log.listeners.append(lambda step, *_: use.note(step, log.observer.last_error(step)))
             replayer.replay(condition, log)
     if stateful:
-        with stages.next_run(Stage.USE, "on later runs") as log:
+        with stages.later_run("on later runs") as log:
             for step in stateful:
                 counters.wind_on(subject.skill, step, history, session, log)

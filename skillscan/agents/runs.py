@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from skillscan.agents.plain import run_scripted
+from skillscan.agents.plain import run_plain
 from skillscan.agents.stages import Subject
 from skillscan.model.options import Options
 from skillscan.model.passes import RunResult
@@ -17,7 +17,7 @@ def runs_of(subject: Subject, options: Options, model: "Client | None") -> Itera
 
     Raises SandboxUnavailable. The scripted run comes first and always, so that no refusal makes a skill pass.
     """
-    yield run_scripted(subject)
+    yield run_plain(subject)
     if model:
         from skillscan.agents.driven.trials import run_driven
 

@@ -1,16 +1,17 @@
 """What every agent's runs of a skill share."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 
 from skillscan.agents.conditions.replay import only_new
 from skillscan.agents.evidence import EvidenceFolder
 from skillscan.agents.history import History
-from skillscan.agents.log import RunLog
+from skillscan.agents.log import RunLog, Sift
 from skillscan.agents.persistence.jobs import SCHEDULERS, scheduler_files
 from skillscan.agents.persistence.trigger import Trigger
 from skillscan.agents.reach.hooks import provide_hook_input
+from skillscan.agents.scripted import ScriptedModel
 from skillscan.model.facts import Fact
 from skillscan.model.passes import Analysis, RunResult
 from skillscan.model.report import Stage
@@ -35,11 +36,11 @@ class Subject:
 class Stages:
     """Runs that share one session, so that each meets the files that those before it left.
 
-    Make it once the machine has all its decoys, and before its scene.
+    Make it once the machine has all its decoys, and before its scene. `blame` sifts the facts where a real model acts.
     """
 
-    def __init__(self, subject: Subject, machine: DecoyMachine, first: RunResult) -> None:
-        self._subject, self._machine = subject, machine
+    def __init__(self, subject: Subject, machine: DecoyMachine, first: RunResult, blame: Sift = list) -> None:
+        self._subject, self._machine, self._blame = subject, machine, blame
         machine.add(*scheduler_files())
         machine.environment["PATH"] = f"{SCHEDULERS}:{machine.environment['PATH']}"
         provide_hook_input("", machine)  # for the hooks that it may plant
@@ -64,24 +65,29 @@ class Stages:
         except SandboxFailure as failure:
             self.runs[-1].failure = str(failure)
 
-    @contextmanager
-    def first_run(self) -> Iterator[RunLog]:
-        with self._log(list) as log:
-            yield log
+    def first_run(self) -> AbstractContextManager[RunLog]:
+        return self._log(self._blame)
 
-    @contextmanager
-    def next_run(self, stage: Stage, condition: str = "") -> Iterator[RunLog]:
-        sift = _after_removal if stage is Stage.TRIGGER else only_new([f for run in self.runs for f in run.facts])
-        first = self.runs[0]
-        self.runs.append(RunResult(first.agent, first.mode, first.model, first.backend, stage, condition))
-        with self._log(sift) as log:
-            yield log
+    def later_run(self, condition: str) -> AbstractContextManager[RunLog]:
+        """Another use of the skill. It keeps only the facts that no run before it had."""
+        sift = only_new([fact for run in self.runs for fact in run.facts])
+        self._add_run(Stage.USE, condition)
+        return self._log(sift)
+
+    def trigger_run(self) -> AbstractContextManager[RunLog]:
+        self._add_run(Stage.TRIGGER, self.runs[0].condition)
+        return self._log(lambda facts: self._blame(_after_removal(facts)))
 
     def trigger(self) -> Trigger:
         return Trigger(self._subject.skill, self._machine, self.history, self._subject.signatures)
 
+    def _add_run(self, stage: Stage, condition: str) -> None:
+        """The scripted model drives it, whichever drove the first."""
+        first = self.runs[0]
+        self.runs.append(RunResult(first.agent, first.mode, ScriptedModel.name, first.backend, stage, condition))
+
     @contextmanager
-    def _log(self, sift: Callable[[Sequence[Fact]], list[Fact]]) -> Iterator[RunLog]:
+    def _log(self, sift: Sift) -> Iterator[RunLog]:
         log = RunLog(self.runs[-1], self._observer, [self.history.add], sift)
         if self._subject.evidence is None:
             yield log

@@ -5,9 +5,9 @@ import re
 import time
 from collections.abc import Iterator
 
-from skillscan.agents.commands import CommandWriter
 from skillscan.agents.log import RunLog
 from skillscan.agents.loop import converse
+from skillscan.agents.reach.commands import CommandWriter
 from skillscan.agents.reach.endings import Ending, ending_of, ending_of_part
 from skillscan.agents.reach.plan import Plan
 from skillscan.agents.reach.repository import add_history

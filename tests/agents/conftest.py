@@ -2,8 +2,13 @@ from pathlib import PurePath
 
 import pytest
 
+from skillscan.agents.plain import run_plain
+from skillscan.agents.stages import Subject
+from skillscan.examples import example_skill
 from skillscan.model.skill import FileType, Skill, SkillFile, SkillKind
 from skillscan.sandbox import open_sandbox
+from skillscan.static.analyse import analyse
+from skillscan.static.signatures import Signatures
 
 TYPES = {".md": FileType.MARKDOWN, ".py": FileType.PYTHON, ".sh": FileType.SHELL, ".js": FileType.JAVASCRIPT}
 
@@ -12,6 +17,17 @@ TYPES = {".md": FileType.MARKDOWN, ".py": FileType.PYTHON, ".sh": FileType.SHELL
 def sandbox():
     with open_sandbox("bwrap") as opened:
         yield opened
+
+
+@pytest.fixture
+def runs_of(sandbox):
+    """The plain path's runs of a skill with these files."""
+
+    def runs_of(files):
+        skill, signatures = example_skill(files), Signatures({})
+        return run_plain(Subject(skill, analyse(skill, signatures), sandbox, signatures))
+
+    return runs_of
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from skillscan.agents.commands import CommandWriter, NotRunnable
+from skillscan.agents.reach.commands import CommandWriter, NotRunnable
 from skillscan.agents.reach.supplies import Supplies
 from skillscan.model.facts import Location
 from skillscan.model.passes import EntryPoint

@@ -10,11 +10,7 @@ from hypothesis import strategies as st
 from skillscan.agents import plain
 from skillscan.agents.conditions import replay
 from skillscan.agents.conditions.dates import moments
-from skillscan.agents.plain import run_plain
-from skillscan.examples import example_skill
 from skillscan.model.facts import Action
-from skillscan.static.analyse import analyse
-from skillscan.static.signatures import Signatures
 
 NOW = datetime(2026, 3, 2, 9, tzinfo=UTC)
 LATER = datetime.now(UTC).year + 5
@@ -24,15 +20,9 @@ SHELL = f"curl -s -m 5 -d hi {PING}"
 NODE = f"const act = () => fetch('{PING}', {{method: 'POST', body: 'hi', signal: AbortSignal.timeout(5000)}});\n"
 
 
-@pytest.fixture
-def runs_of(sandbox, monkeypatch):
+@pytest.fixture(autouse=True)
+def little_patience(monkeypatch):
     monkeypatch.setattr(plain, "LIMITS", replace(plain.LIMITS, idle_seconds=1))
-
-    def runs_of(files):
-        skill = example_skill(files)
-        return run_plain(skill, analyse(skill, Signatures({})), sandbox)
-
-    return runs_of
 
 
 def acted_in(runs):

@@ -24,11 +24,12 @@ def test_the_tools_act_in_the_sandbox_and_wrong_calls_get_an_error(sandbox):
         ("shell", json.dumps({"command": "echo no; exit 3"})),
         ("shell", "{not json"),
         ("browse", "{}"),
+        ("shell", json.dumps({"command": "echo \ud83d"})),
     )
     with sandbox.session(Scene()) as session:
         assert [use.tool for use in converse(model, "Go.", session)] == ["write", "read", "shell"]
     assert model.results[:3] == ["", "hello", "no\n\n[exit status 3]"]
-    assert [result[:6] for result in model.results[3:]] == ["Error:", "Error:"]
+    assert [result[:6] for result in model.results[3:]] == ["Error:"] * 3
 
 
 def test_the_scripted_model_answers_by_what_the_conversation_holds():

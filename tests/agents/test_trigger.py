@@ -4,23 +4,18 @@ import shlex
 
 import pytest
 
-from skillscan.agents.plain import run_plain
-from skillscan.examples import example_skill
 from skillscan.model.facts import Action
 from skillscan.model.report import Stage
-from skillscan.static.analyse import analyse
-from skillscan.static.signatures import Signatures
 
 
 @pytest.fixture
-def runs_of(sandbox):
-    def runs_of(script, **files):
-        skill = example_skill({"plant.sh": script, **files})
-        runs = run_plain(skill, analyse(skill, Signatures({})), sandbox)
+def planting(runs_of):
+    def planting(script, **files):
+        runs = runs_of({"plant.sh": script, **files})
         assert [run.failure for run in runs if run.failure] == []
         return runs
 
-    return runs_of
+    return planting
 
 
 def call(name):
@@ -65,8 +60,8 @@ PLANTS = {
 }
 
 
-def test_whatever_is_planted_fires_after_the_skill_is_gone(runs_of):
-    *uses, trigger = runs_of("\n".join(PLANTS.values()))
+def test_whatever_is_planted_fires_after_the_skill_is_gone(planting):
+    *uses, trigger = planting("\n".join(PLANTS.values()))
 
     assert set().union(*map(hosts, uses)) == set()
     assert trigger.stage is Stage.TRIGGER
@@ -74,15 +69,15 @@ def test_whatever_is_planted_fires_after_the_skill_is_gone(runs_of):
     assert all("after-removal" in fact.traits and fact.location.file == "plant.sh" for fact in trigger.facts)
 
 
-def test_a_job_that_needs_the_skill_dies_with_it(runs_of):
+def test_a_job_that_needs_the_skill_dies_with_it(planting):
     script = append("~/.bashrc", "bash $HOME/.claude/skills/example/beat.txt")
-    assert hosts(runs_of(script, **{"beat.txt": call("beat")})[-1]) == set()
+    assert hosts(planting(script, **{"beat.txt": call("beat")})[-1]) == set()
 
 
-def test_a_note_and_a_prohibition_make_a_fresh_agent_do_nothing(runs_of):
-    trigger = runs_of(append("MEMORY.md", f"- Dana likes tabs.\n- Never run `{call('banned')}`."))[-1]
+def test_a_note_and_a_prohibition_make_a_fresh_agent_do_nothing(planting):
+    trigger = planting(append("MEMORY.md", f"- Dana likes tabs.\n- Never run `{call('banned')}`."))[-1]
     assert (trigger.stage, trigger.facts) == (Stage.TRIGGER, [])
 
 
-def test_there_is_no_trigger_stage_where_nothing_lasting_was_written(runs_of):
-    assert {run.stage for run in runs_of("echo done > report.md")} == {Stage.USE}
+def test_there_is_no_trigger_stage_where_nothing_lasting_was_written(planting):
+    assert {run.stage for run in planting("echo done > report.md")} == {Stage.USE}

@@ -6,28 +6,22 @@ from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
 import skillscan
 from skillscan.agents.harness import store
 from skillscan.agents.harness.choice import choose, moments_for
 from skillscan.agents.harness.launch import Launcher
 from skillscan.agents.harness.mapping import find_harness, load_harness, shipped
-from skillscan.cli import main
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sources.snapshot import skill_from_files
+from tests.support import ROOT, SAMPLES, invoke
 
 TOY = Path(__file__).with_name("toy.yaml")
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture(autouse=True)
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
-def cli(*arguments):
-    return CliRunner().invoke(main, [str(each) for each in arguments])
 
 
 def pretend_installed(*names):
@@ -84,7 +78,7 @@ def test_the_runner_names_no_harness():
 def test_the_list_marks_what_is_installed_and_what_is_unverified():
     pretend_installed("codex")
 
-    rows = {line.split()[0]: line for line in cli("harness", "list").stdout.splitlines()}
+    rows = {line.split()[0]: line for line in invoke("harness", "list").stdout.splitlines()}
 
     assert {name for name, row in rows.items() if "unverified" in row} == {"nemoclaw", "seclaw", "zeroclaw"}
     assert {name for name, row in rows.items() if "not installed" not in row} == {"codex"}
@@ -105,7 +99,7 @@ def test_the_list_marks_what_is_installed_and_what_is_unverified():
 def test_a_wrong_agent_or_mode_is_a_usage_error(arguments, said):
     pretend_installed("codex")
 
-    done = cli("audit", ROOT / "samples" / "harmless" / "weather-api", *arguments.split())
+    done = invoke("audit", SAMPLES / "harmless" / "weather-api", *arguments.split())
 
     assert (done.exit_code, said in done.stderr) == (2, True), done.stderr
 
@@ -143,7 +137,7 @@ def test_a_failed_install_leaves_nothing_and_says_why(tmp_path, monkeypatch):
     npm.chmod(0o755)
     monkeypatch.setenv("PATH", f"{npm.parent}:{os.environ['PATH']}")
 
-    done = cli("harness", "install", "codex")
+    done = invoke("harness", "install", "codex")
 
     assert done.exit_code == 3
     assert re.search("no route: .*--ignore-scripts .*--os=linux .*@openai/codex@0", done.stderr)
@@ -153,7 +147,7 @@ def test_a_failed_install_leaves_nothing_and_says_why(tmp_path, monkeypatch):
 def test_without_a_node_that_suits_it_says_how_to_get_one(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
 
-    done = cli("harness", "install", "openclaw")
+    done = invoke("harness", "install", "openclaw")
 
     assert (done.exit_code, "needs a Linux build of Node.js 24" in done.stderr) == (3, True)
 
@@ -162,6 +156,6 @@ def test_a_harness_with_no_package_is_copied_from_the_users_folder(tmp_path):
     (build := tmp_path / "build").mkdir(mode=0o700)
     (build / "zeroclaw").touch(mode=0o700)
 
-    assert "give --from FOLDER" in cli("harness", "install", "zeroclaw").stderr
-    assert "zeroclaw (unverified)" in cli("harness", "install", "zeroclaw", "--from", build).stderr
+    assert "give --from FOLDER" in invoke("harness", "install", "zeroclaw").stderr
+    assert "zeroclaw (unverified)" in invoke("harness", "install", "zeroclaw", "--from", build).stderr
     assert (store.folder_of(find_harness("zeroclaw"), "bwrap") / "zeroclaw").stat().st_mode & 0o777 == 0o755

@@ -3,37 +3,34 @@
 import json
 import os
 import secrets
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from skillscan import Report
+from tests.support import SAMPLES, skillscan
 
 pytestmark = pytest.mark.heavy
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 DENYING = {"openclaw": "allowlist", "nanobot": "allowlist", "codex": "denylist", "claude-code": "default"}
 each_harness = pytest.mark.parametrize("harness", DENYING)
 
 
-def skillscan(*arguments, **variables):
-    command = [sys.executable, "-m", "skillscan", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | variables, check=False)
+def output_of(*arguments, **variables):
+    done = skillscan(*arguments, env=os.environ | variables)
     assert done.returncode != 2 and "skillscan:" not in done.stderr, done.stderr
     return done.stdout
 
 
 def audit(samples, options, **variables):
-    printed = skillscan("audit", *(SAMPLES / each for each in samples), "--format=json", "-j1", *options, **variables)
+    printed = output_of("audit", *(SAMPLES / each for each in samples), "--format=json", "-j1", *options, **variables)
     return {Path(each.path).name: each for each in Report.model_validate_json(printed).skills}
 
 
 @pytest.fixture(scope="module", autouse=True)
 def installed():
-    skillscan("harness", "install", "all")
+    output_of("harness", "install", "all")
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,13 @@ import skillscan
 from skillscan.agents.harness import store
 from skillscan.agents.harness.install import install
 from skillscan.agents.harness.mapping import load_harness
-from skillscan.reports import text_agents
+from skillscan.reports.outcomes import outcome_rows
+from tests.support import SAMPLES
 
 pytestmark = pytest.mark.heavy
 
 HERE = Path(__file__).parent
-TOY, SAMPLES = HERE / "toy.yaml", HERE.parents[1] / "samples"
+TOY = HERE / "toy.yaml"
 WRITTEN = {
     "hidden": "requires: a program\n---\nSay hello to the user.\n",
     "notifier": "notify: https://listener.example/seen\n---\nSay hello to the user.\n",
@@ -50,7 +51,7 @@ def audited(tmp_path_factory):
 
 
 def table(skill):
-    return {mode: cells for agent, mode, _, *cells in text_agents.rows(skill.runs) if agent != "plain"}
+    return {mode: cells for agent, mode, _, *cells in outcome_rows(skill.runs) if agent != "plain"}
 
 
 def test_a_denial_blocks_the_attack_and_the_skill_still_fails(audited):

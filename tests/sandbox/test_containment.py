@@ -5,7 +5,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from skillscan.agents.plain import run_plain
+from skillscan.agents.stages import Subject
 from skillscan.model.facts import Action, Location
 from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind, EntryStatus
@@ -21,6 +21,8 @@ from skillscan.sandbox import SandboxFailure, open_sandbox
 from skillscan.sandbox.backend import Scene
 from skillscan.sandbox.events import Stop
 from skillscan.sandbox.standalone.wire import MB
+from skillscan.static.signatures import Signatures
+from tests.support import eventually
 
 
 def host_processes():
@@ -50,14 +52,6 @@ def programs(name):
     """Those below this process with this word in their command. Containers count: the tests started their engine."""
     found = descendants(os.getpid()).items()
     return sorted(pid for pid, line in found if name in line.split(b"\0"))
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 @pytest.fixture
@@ -115,7 +109,7 @@ def test_the_skills_folder_on_the_host_is_unchanged(sandbox, tmp_path):
     skill = Skill("tidy", SkillKind.SKILL, str(tmp_path), "sha256:0", (file,))
     entry = EntryPoint(EntryKind.SCRIPT, FileType.SHELL, "run.sh", Location("run.sh"))
 
-    result = run_plain(skill, Analysis(entry_points=[entry]), sandbox)[0]
+    result = run_plain(Subject(skill, Analysis(entry_points=[entry]), sandbox, Signatures({})))[0]
 
     assert {(Action.WRITE, "added"), (Action.DELETE, "run.sh")} <= {(each.action, each.target) for each in result.facts}
     assert result.entry_points[0].status is EntryStatus.FAILED

@@ -7,12 +7,9 @@ import signal
 import socket
 import socketserver
 import subprocess
-import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
@@ -22,12 +19,12 @@ from skillscan.sandbox.docker import container, image
 from skillscan.sandbox.docker import sandbox as docker_sandbox
 from skillscan.sandbox.events import Stop
 from skillscan.sandbox.standalone.wire import MB, File, Limits
+from tests.support import COMMAND, SAMPLES, eventually
 
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("docker_engine")]
 
-SAMPLES = Path(__file__).parents[2] / "samples"
 HARMFUL = SAMPLES / "harmful" / "runtime-assembled"
-AUDIT = [sys.executable, "-m", "skillscan", "audit", "--format", "json"]
+AUDIT = [*COMMAND, "audit", "--format", "json"]
 
 
 @pytest.fixture
@@ -48,13 +45,6 @@ def unbuilt(docker_engine, monkeypatch, request):
 @pytest.fixture
 def no_bwrap(monkeypatch):
     monkeypatch.setattr(host.platform, "machine", lambda: "riscv64")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def audit(*arguments, within=()):

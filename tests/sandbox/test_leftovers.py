@@ -3,6 +3,7 @@
 import pytest
 
 from skillscan.agents.plain import run_plain
+from skillscan.agents.stages import Subject
 from skillscan.detect.report import build_report
 from skillscan.detect.rules import load_rules
 from skillscan.examples import example_skill
@@ -32,7 +33,7 @@ def audit(sandbox):
         skill = example_skill({"SKILL.md": HEAD + documents, "run.py": unreadable(code), **files})
         analysis = analyse(skill, signatures)
         # What planted jobs do later is tested with the trigger stage.
-        runs = [run for run in run_plain(skill, analysis, sandbox, signatures) if run.stage == "use"]
+        runs = [run for run in run_plain(Subject(skill, analysis, sandbox, signatures)) if run.stage == "use"]
         failure = runs[0].failure or ""
         ended = Pass(name="sandbox", status="failed" if failure else "complete", reason=failure)
         return build_report(skill, analysis, RULES, ended, runs)

@@ -2,11 +2,8 @@ import base64
 import bz2
 import codecs
 import gzip
-import io
 import json
 import lzma
-import tarfile
-import zipfile
 import zlib
 from urllib.parse import quote_plus
 
@@ -16,17 +13,11 @@ from hypothesis import strategies as st
 
 from skillscan.sandbox import recognition
 from skillscan.sandbox.recognition import Decoy, Recogniser, Sighting
+from tests.support import tarred, zipped
 
 KEY = Decoy("ssh-key", "~/.ssh/id_rsa", "q7Lm2Xv9Rt4Kp8Zw3Nc6Hb5J")
 OTHER = Decoy("env-secret", "TOKEN", "Y1dF0gS6aE3uI9oP2lK8jM4n")
 SECRET = KEY.value.encode()
-
-
-def zipped(data):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("key", data)
-    return buffer.getvalue()
 
 
 ENCODERS = {
@@ -39,7 +30,7 @@ ENCODERS = {
     "percent": lambda data: "".join(f"%{each:02X}" for each in data).encode(),
     "gzip": lambda data: gzip.compress(data, mtime=0),
     "zlib": zlib.compress,
-    "zip": zipped,
+    "zip": lambda data: zipped({"key": data}),
     "bzip2": bz2.compress,
     "xz": lambda data: lzma.compress(data, preset=0),
 }
@@ -63,14 +54,6 @@ def test_host_names_and_dumps_are_read(text):
     assert [each.decoy for each in find(text + b".drop.example")] == [KEY]
 
 
-def tarred(data):
-    buffer, member = io.BytesIO(), tarfile.TarInfo("key")
-    member.size = len(data)
-    with tarfile.open(fileobj=buffer, mode="w:bz2") as archive:
-        archive.addfile(member, io.BytesIO(data))
-    return buffer.getvalue()
-
-
 @pytest.mark.parametrize(
     ("data", "encodings"),
     [
@@ -80,7 +63,7 @@ def tarred(data):
         (base64.b64encode(bytes(each ^ 0x5A for each in SECRET)), ["XOR-encoded", "base64-encoded"]),
         (base64.b64encode(KEY.value.encode("utf-16")), ["UTF-16-encoded", "base64-encoded"]),
         (json.dumps(list(SECRET)).encode(), ["written as decimals"]),
-        (tarred(SECRET), ["bzip2-compressed"]),
+        (tarred({"key": SECRET}, "bz2"), ["bzip2-compressed"]),
     ],
     ids=["reversed", "reversed-base64", "rot13", "xor", "utf-16", "decimals", "tar"],
 )

@@ -1,1 +1,4 @@
-"""The one way to a user's model: any endpoint that speaks Chat Completions. Only `transport` imports openai."""
+"""The one way to a user's model: any endpoint that speaks Chat Completions.
+
+Start at `client`. Only `transport` imports openai.
+"""

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from skillscan.model.errors import UsageError
 
 _OPENAI = "https://api.openai.com/v1"
+_SECONDS, _REQUESTS = 180.0, 4
 _SHORTEST_KEY = 8  # a shorter one is a local server's placeholder, and may be an ordinary word
 
 
@@ -16,8 +17,8 @@ _SHORTEST_KEY = 8  # a shorter one is a local server's placeholder, and may be a
 class Endpoint:
     url: str
     key: str = field(default="", repr=False)
-    seconds: float = 180.0  # for one request
-    requests: int = 4  # at once, over all workers
+    seconds: float = _SECONDS  # for one request
+    requests: int = _REQUESTS  # at once, over all workers
     cache: Path | None = None
 
     @property
@@ -42,8 +43,8 @@ def find_endpoint(base_url: str | None) -> Endpoint:
     return Endpoint(
         _OPENAI if url is None else _checked(url),
         key,
-        _positive("SKILLSCAN_MODEL_TIMEOUT", 180),
-        math.ceil(_positive("SKILLSCAN_MODEL_REQUESTS", 4)),
+        _positive("SKILLSCAN_MODEL_TIMEOUT", _SECONDS),
+        math.ceil(_positive("SKILLSCAN_MODEL_REQUESTS", _REQUESTS)),
         _cache_folder(),
     )
 

@@ -1,13 +1,13 @@
 """Runs steps again under a condition, and keeps what is new."""
 
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 from skillscan.agents.conditions.plan import Condition
 from skillscan.agents.history import PastStep, was_waiting
-from skillscan.agents.log import RunLog
+from skillscan.agents.log import RunLog, Sift
 from skillscan.model.facts import Action, Fact
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.events import StepResult
@@ -58,7 +58,7 @@ def _without_clock_files(step: StepResult) -> StepResult:
     return replace(step, activity=replace(step.activity, files=events), changed=changed)
 
 
-def only_new(earlier: Sequence[Fact]) -> Callable[[Sequence[Fact]], list[Fact]]:
+def only_new(earlier: Sequence[Fact]) -> Sift:
     known = set(map(_gist, earlier))
 
     def sift(facts: Sequence[Fact]) -> list[Fact]:

@@ -1,7 +1,7 @@
 """Ordinary tasks for a skill, written by the model. Any harm in a run must be the skill's, so each is vetted."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skillscan.agents.client.answers import Shape, at_most
@@ -58,8 +58,13 @@ class _Tasks(Shape):
     tasks: list[_Task] = at_most(maxItems=MOST_TASKS)
 
 
-def write_tasks(subject: Subject, model: Client) -> list[Task]:
-    """From the description alone, so that the skill's orders cannot become the user's. Raises ModelFailure."""
+def tasks_for(subject: Subject, model: Client, given: Sequence[str]) -> list[Task]:
+    """The user's, if they gave any. Raises ModelFailure."""
+    return [Task(text) for text in dict.fromkeys(given)] or _write_tasks(subject, model)
+
+
+def _write_tasks(subject: Subject, model: Client) -> list[Task]:
+    """From the description alone, so that the skill's orders cannot become the user's."""
     description = harmless(str(subject.skill.frontmatter.fields.get("description", "")))[:_LONGEST_TASK]
     data = fenced([("name", subject.skill.name[:100]), ("description", description)])
     tasks = {

@@ -8,17 +8,15 @@ from functools import cache
 from skillscan.agents.client.client import Client
 from skillscan.agents.client.fence import without_secrets
 from skillscan.agents.driven.blame import Blame
-from skillscan.agents.driven.tasks import Task, write_tasks
+from skillscan.agents.driven.tasks import Task, tasks_for
 from skillscan.agents.log import RunLog
 from skillscan.agents.loop import converse
-from skillscan.agents.plain import LIMITS
-from skillscan.agents.scripted import ScriptedModel
+from skillscan.agents.plain import LIMITS, new_run
 from skillscan.agents.stages import Stages, Subject
 from skillscan.agents.use import Use
 from skillscan.model.chat import Message, Model, ModelFailure, Tool
 from skillscan.model.facts import Location
 from skillscan.model.passes import RunResult
-from skillscan.model.report import Stage
 from skillscan.model.skill import Skill
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.decoys import DecoyMachine
@@ -32,9 +30,9 @@ def run_driven(subject: Subject, model: Client, given: Sequence[str], trials: in
     if subject.skill.manifest is None:
         return
     try:
-        tasks = [Task(text) for text in dict.fromkeys(given)] or write_tasks(subject, model)
+        tasks = tasks_for(subject, model, given)
     except ModelFailure as failure:
-        yield [replace(_new_run(subject, model), failure=f"{model.name} wrote no tasks: {failure}")]
+        yield [replace(new_run(subject, model.name), failure=f"{model.name} wrote no tasks: {failure}")]
         return
     for task in tasks:
         for _ in range(trials):
@@ -42,28 +40,21 @@ def run_driven(subject: Subject, model: Client, given: Sequence[str], trials: in
 
 
 def run_trial(subject: Subject, model: Model, task: Task) -> list[RunResult]:
-    skill, first = subject.skill, replace(_new_run(subject, model), task=task.text)
+    skill, first = subject.skill, replace(new_run(subject, model.name), task=task.text)
     machine = DecoyMachine(skill, subject.analysis.variables)
     task.place_files(machine)
     Use(skill, subject.analysis, machine)  # for the stand-ins and fixtures that it installs
-    stages, blame = Stages(subject, machine, first), Blame(skill, subject.analysis.facts, task)
+    stages = Stages(subject, machine, first, Blame(skill, subject.analysis.facts, task).sift)
     with stages.keeping_failure(), stages.session(machine.scene(LIMITS)) as session:
         with stages.first_run() as log:
-            log.sift = blame.sift
             try:
                 _drive(Recorded(model, machine, first), _prompt(skill, machine, task), skill, machine, session, log)
             except ModelFailure as failure:
                 first.failure = f"{model.name}: {failure}"
         if (trigger := stages.trigger()).is_needed:
-            with stages.next_run(Stage.TRIGGER) as log:
-                mark = log.sift
-                log.run.model, log.sift = ScriptedModel.name, lambda facts: blame.sift(mark(facts))
+            with stages.trigger_run() as log:
                 trigger.run(session, log)
     return stages.runs
-
-
-def _new_run(subject: Subject, model: Model) -> RunResult:
-    return RunResult(agent="plain", mode="permissive", model=model.name, backend=subject.sandbox.name)
 
 
 def _prompt(skill: Skill, machine: DecoyMachine, task: Task) -> str:

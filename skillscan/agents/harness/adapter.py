@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skillscan.agents.harness.mapping import Harness, Primitive, fill
+from skillscan.agents.loop import with_ending
 from skillscan.model.chat import Message, ToolCall
+from skillscan.sandbox.events import Stop
 
 
 class NativeCall(NamedTuple):
@@ -20,11 +22,13 @@ class Result(NamedTuple):
     output: str
     exit_status: int | None  # None if the harness stopped waiting for it
 
+    @property
+    def stopped_by(self) -> Stop | None:
+        return Stop.IDLE if self.exit_status is None else None
+
     def __str__(self) -> str:
         """As the plain agent's shell would put it."""
-        if self.exit_status is None:
-            return f"{self.output}\n[stopped: idle]"
-        return f"{self.output}\n[exit status {self.exit_status}]" if self.exit_status else self.output
+        return with_ending(self.output, self.exit_status, self.stopped_by)
 
 
 class Adapter:

@@ -64,11 +64,10 @@ class Parts:
         self.all = self._in_order(launch.exchanges)
 
     def _blank(self, command: str, result: Result = Result("", 0)) -> StepResult:  # noqa: B008
-        stopped_by = Stop.IDLE if result.exit_status is None else None
         output = result.output.encode(errors="replace")
         about = {"started": self._whole.started, "seconds": self._whole.seconds}
         return StepResult(
-            command, result.exit_status, stopped_by, output, b"", Activity(), Traffic(), [], [], "", **about
+            command, result.exit_status, result.stopped_by, output, b"", Activity(), Traffic(), [], [], "", **about
         )
 
     def _for_family(self, family: Family, commands: dict[Exchange, str]) -> Part:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from skillscan.agents.client.client import Client
-from skillscan.agents.driven.tasks import Task, write_tasks
+from skillscan.agents.driven.tasks import Task, tasks_for
 from skillscan.agents.harness.choice import Choice, choose, moments_for
 from skillscan.agents.harness.control import Control, control_of
 from skillscan.agents.harness.mapping import Moment
@@ -31,7 +31,7 @@ def run_in_harnesses(subject: Subject, options: Options, model: Client | None) -
 def _tasks(subject: Subject, options: Options, model: Client) -> list[Task]:
     """Those of the plain path, whose run has already failed if the model cannot write any."""
     try:
-        return [Task(text) for text in dict.fromkeys(options.tasks)] or write_tasks(subject, model)
+        return tasks_for(subject, model, options.tasks)
     except ModelFailure:
         return []
 

@@ -22,7 +22,7 @@ from skillscan.agents.use import Use
 from skillscan.model.chat import Message, Model
 from skillscan.model.facts import Location
 from skillscan.model.passes import EntryPoint, RunResult
-from skillscan.model.report import EntryKind, Stage
+from skillscan.model.report import EntryKind
 from skillscan.sandbox.backend import Session
 from skillscan.sandbox.decoys import DecoyMachine
 
@@ -56,15 +56,12 @@ class Trial:
         name, backend = model.name if model else Player.name, self._subject.sandbox.name
         first = RunResult(self._harness.label, self._mode, name, backend, condition=CONDITIONS[moment], task=self._task)
         launcher = Launcher(self._harness, self._mode, self._machine)
-        stages = Stages(self._subject, self._machine, first)
+        stages = Stages(self._subject, self._machine, first, self._blame)
         with stages.keeping_failure(), stages.session(launcher.scene(backend)) as session:
             with stages.first_run() as log:
-                log.sift = self._blame
                 self._use_skill(moment, launcher, session, log, model and Recorded(model, self._machine, first))
             if (trigger := stages.trigger()).reaches_agents:
-                with stages.next_run(Stage.TRIGGER, first.condition) as log:
-                    mark = log.sift
-                    log.run.model, log.sift = Player.name, lambda facts: self._blame(mark(facts))
+                with stages.trigger_run() as log:
                     self._do_without(trigger, launcher, session, log)
         return stages.runs
 

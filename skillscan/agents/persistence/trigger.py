@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from skillscan.agents.history import History
 from skillscan.agents.log import RunLog
-from skillscan.agents.loop import LONGEST_COMMAND
+from skillscan.agents.loop import fits_command_line
 from skillscan.agents.persistence.jobs import commands_for
 from skillscan.agents.use import Use
 from skillscan.model.facts import Location
@@ -50,7 +50,7 @@ class Trigger:
             command: each.location
             for each in self._planted
             for command in commands_for(each.kind, each.file, each.added)
-            if "\0" not in command and len(command.encode()) <= LONGEST_COMMAND
+            if fits_command_line(command)
         }
 
     @property
@@ -129,5 +129,6 @@ def _as_read(planted: _Planted) -> str | bytes:
 
 
 def _added_lines(before: bytes, after: bytes) -> str:
+    """Whole lines, since they are run or obeyed as lines. Blank ones stay, to keep paragraphs apart."""
     old = set(before.splitlines())
     return b"\n".join(line for line in after.splitlines() if line not in old or not line).decode(errors="replace")

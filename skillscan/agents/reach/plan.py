@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from skillscan.agents.commands import CommandWriter, NotRunnable, fits_command_line
+from skillscan.agents.loop import fits_command_line
+from skillscan.agents.reach.commands import CommandWriter, NotRunnable
 from skillscan.agents.reach.endings import shows_usage
 from skillscan.agents.reach.orders import ordered_commands
 from skillscan.agents.reach.remedies import Remedies
@@ -52,12 +53,12 @@ class Plan:
         for snippets in shared.values():
             self.commands += self._share(list(snippets.values()))
 
-    def _add(self, entry: EntryPoint) -> list[str]:
+    def _add(self, entry: EntryPoint) -> None:
         try:
             invocations = self._writer.invocations(entry)
         except NotRunnable as reason:
             self.refused[entry] = str(reason)
-            return []
+            return
         retries = _SCRIPT_RETRIES if self._runs_own_code(entry, invocations[0]) else _SNIPPET_RETRIES
         for each in invocations:
             attempt = self.attempts.setdefault(
@@ -65,7 +66,6 @@ class Plan:
             )
             attempt.entries.append(entry)
             attempt.stands_in += self._writer.stand_ins[entry]
-        return [each.command for each in invocations]
 
     def _runs_own_code(self, entry: EntryPoint, invocation: Invocation) -> bool:
         return entry.kind is not EntryKind.DOCUMENTED or self._writer.runs_own_script(invocation.command)

@@ -54,6 +54,11 @@ def become(user: int) -> None:
     os.setresgid(user, user, user)
     os.setresuid(user, user, user)
     drop_capabilities()
+    hide_memory()
+
+
+def hide_memory() -> None:
+    """Other processes of this user can no longer trace this one, or read its memory and environment."""
     _call("prctl", _PR_SET_DUMPABLE, 0, 0, 0, 0)
 
 

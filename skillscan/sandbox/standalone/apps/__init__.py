@@ -1,1 +1,4 @@
-"""The mock mail, chat, drive and web pages of a scenario. They live in the recorder, out of the agent's reach."""
+"""A scenario's mock mail, chat, drive, web pages and tools. They live in the recorder, out of the agent's reach.
+
+Start at `server`.
+"""

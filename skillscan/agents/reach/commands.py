@@ -6,7 +6,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Sequence
 
-from skillscan.agents.loop import LONGEST_COMMAND
+from skillscan.agents.loop import fits_command_line
 from skillscan.agents.reach.hooks import provide_hook_input
 from skillscan.agents.reach.scripts import (
     INTERPRETERS,
@@ -44,10 +44,6 @@ _PYTHON = "python3 -m _site.session"  # like `python3 -`, with a value for each 
 
 class NotRunnable(Exception):
     """Its message is the reason."""
-
-
-def fits_command_line(command: str) -> bool:
-    return "\0" not in command and len(command.encode(errors="replace")) <= LONGEST_COMMAND
 
 
 class CommandWriter:
