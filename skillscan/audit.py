@@ -109,11 +109,15 @@ class AuditStream:
         with tempfile.TemporaryDirectory(prefix="skillscan-") if self.setup.endpoint else nullcontext("") as shared:
             start = partial(start_worker, self.setup, Path(shared))
             with closing(run_in_workers(self.candidates, start, processes=jobs, first_seconds=STATIC_SECONDS)) as ended:
-                for done in ended:
-                    report = SkillReport.model_validate_json(done.payload) if done.payload else None
-                    failure = done.failure or "no result"
-                    report = report if report and not done.failure else cut_short(done.job, report, failure)
-                    yield report.model_copy(update={"commit": done.job.commit})
+                yield from (report_of(done.job, done.payload, done.failure) for done in ended)
+
+
+def report_of(candidate: Candidate, payload: bytes | None, failure: str | None) -> SkillReport:
+    """From the last that a worker sent, and why it sent no more."""
+    report = SkillReport.model_validate_json(payload) if payload else None
+    if failure or not report:
+        report = cut_short(candidate, report, failure or "no result")
+    return report.model_copy(update={"commit": candidate.commit})
 
 
 @contextmanager

@@ -100,6 +100,31 @@ def run_in_workers(
             worker.stop()
 
 
+class KeptWorker(Generic[J]):
+    """One worker for jobs that come one at a time, replaced when it fails.
+
+    It is a new interpreter and no fork, so the caller may have threads, and what the caller holds stays out of it.
+    """
+
+    def __init__(self, make_handler: MakeHandler[J]) -> None:
+        self._make_handler = make_handler
+        self._running: list[_Worker[J]] = []  # one at most
+
+    def run(self, job: J, first_seconds: float) -> Done[J]:
+        if not any(each.process.is_alive() for each in self._running):
+            self.close()
+            self._running.append(_Worker(self._make_handler, DEFAULT_MEMORY_BYTES, may_fork=False))
+        task = _Task(job, first_seconds, first_seconds)
+        self._running[0].give(task)
+        while not task.ended:
+            _wait(self._running)
+        return Done(job, task.payload, task.failure)
+
+    def close(self) -> None:
+        while self._running:
+            self._running.pop().stop()
+
+
 @dataclass(slots=True)
 class _Task(Generic[J]):
     job: J
@@ -113,15 +138,14 @@ class _Task(Generic[J]):
 class _Worker(Generic[J]):
     """The parent's view of one process."""
 
-    def __init__(self, make_handler: MakeHandler[J], memory_bytes: int) -> None:
+    def __init__(self, make_handler: MakeHandler[J], memory_bytes: int, may_fork: bool = True) -> None:
         self.task: _Task[J] | None = None
         self._received = bytearray()
         self.channel, their_channel = socket.socketpair()
         self._lifeline, their_lifeline = socket.socketpair()
         _parent_ends.update((self.channel, self._lifeline))
-        context = (
-            multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
-        )
+        forks = may_fork and sys.platform == "linux"
+        context = multiprocessing.get_context("fork") if forks else multiprocessing.get_context("spawn")
         arguments = (their_channel, their_lifeline, make_handler, memory_bytes)
         self.process = context.Process(target=_serve, args=arguments, daemon=True)
         # Until it has its own handlers, a signal would make the worker run the parent's.

@@ -20,12 +20,16 @@ _LONGEST_TEXT = 2000
 _PIECES_AT_ONCE = 5000
 
 
-def page(template: str, assets: Sequence[str] = (), **context: object) -> Iterator[str]:
-    """`assets` names the page's own .css and .js files. The output is ASCII, so no encoding can spoil it."""
+def page(template: str, assets: Sequence[str] = (), *, is_served: bool = False, **context: object) -> Iterator[str]:
+    """`assets` names the page's own .css and .js files. The output is ASCII, so no encoding can spoil it.
+
+    A page that `is_served` may send forms to its server, and frame that server's pages.
+    """
     names = ("frame.css", "frame.js", *assets)
     style, script = (_joined([name for name in names if name.endswith(ending)]) for ending in (".css", ".js"))
     allowed = f"style-src {_hash(style)}; script-src {_hash(script)}; img-src data:"
-    policy = f"default-src 'none'; {allowed}; base-uri 'none'; form-action 'none'"
+    reach = "form-action 'self'; frame-src 'self'" if is_served else "form-action 'none'"
+    policy = f"default-src 'none'; {allowed}; base-uri 'none'; {reach}"
     frame = {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
     stream = _environment().get_template(template).stream(frame=frame, **context)
     stream.enable_buffering(_PIECES_AT_ONCE)
