@@ -1,5 +1,4 @@
 import os
-import runpy
 import shutil
 import subprocess
 import tempfile
@@ -15,10 +14,11 @@ from skillscan.detect.report import build_report
 from skillscan.detect.rules import load_rules
 from skillscan.examples import example_skill
 from skillscan.model.report import Pass
-from skillscan.sandbox import SandboxUnavailable
+from skillscan.sandbox import SandboxUnavailable, open_sandbox
 from skillscan.sandbox.docker import engine, image
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
+from tests.endpoint import Endpoint
 
 # No deadlines: a busy machine must not fail a test. HYPOTHESIS_PROFILE=thorough searches afresh, and for longer.
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
@@ -45,6 +45,12 @@ def pytest_runtest_makereport(item):
     if report.skipped and not hasattr(report, "wasxfail") and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"{report.longrepr[2]} (with --no-skips)"
     return report
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    with open_sandbox("bwrap") as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")
@@ -111,7 +117,7 @@ def page(browser):
 def endpoint(monkeypatch):
     """A scripted model's endpoint; see endpoint.py."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with closing(runpy.run_path(str(Path(__file__).with_name("endpoint.py")))["Endpoint"]()) as served:
+    with closing(Endpoint()) as served:
         yield served
 
 
