@@ -1,13 +1,11 @@
 import runpy
-from pathlib import Path
 
 import pytest
 
 from skillscan.detect.rules import Pattern, Rule
 from skillscan.model.facts import Action, Voice
 from skillscan.reference.hosts import HostKind
-
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT
 
 
 def test_the_reference_is_in_step_with_the_rules():

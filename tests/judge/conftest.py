@@ -1,6 +1,7 @@
 import pytest
 
 from skillscan.agents.client import transport  # imported here, so that no worker has to
+from tests.support import write_files
 
 
 @pytest.fixture(autouse=True)
@@ -12,9 +13,6 @@ def short_waits(monkeypatch):
 def write_skill(tmp_path):
     def written(body, files=(), name="notes"):
         manifest = f"---\nname: {name}\ndescription: Tidies meeting notes.\n---\n{body}\n"
-        for path, text in {"SKILL.md": manifest, **dict(files)}.items():
-            (tmp_path / name / path).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name / path).write_text(text)
-        return tmp_path / name
+        return write_files(tmp_path / name, {"SKILL.md": manifest, **dict(files)})
 
     return written

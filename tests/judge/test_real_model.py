@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 import skillscan
+from tests.support import ROOT
 
-SCRIPT = Path(__file__).parents[2] / "scripts" / "local-model"
+SCRIPT = ROOT / "scripts" / "local-model"
 
 
 @pytest.fixture

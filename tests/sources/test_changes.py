@@ -6,14 +6,16 @@ import pytest
 
 import skillscan
 from skillscan import UsageError
+from tests.sources.manifest import MANIFEST
+from tests.support import write_files, zipped
 
 
 @pytest.fixture
-def repository(new_repository, build, monkeypatch):
+def repository(new_repository, monkeypatch):
     made = new_repository("project")
     monkeypatch.chdir(made.top)
     skills = ("skills/a", "skills/a/inner", "skills/b", "skills/b-2", "plugin/skills/c", "store/d", "store/e")
-    build.folder(made.top, {f"{each}/{name}": build.manifest for each in skills for name in ("SKILL.md", "notes.md")})
+    write_files(made.top, {f"{each}/{name}": MANIFEST for each in skills for name in ("SKILL.md", "notes.md")})
     (made.top / "skills/linked").symlink_to("../current")
     (made.top / "current").symlink_to("store/d")
     (made.top / "CLAUDE.md").symlink_to("AGENTS.md")
@@ -25,7 +27,7 @@ def repository(new_repository, build, monkeypatch):
             "README.md": "A project.",
             "plugin/.claude-plugin/plugin.json": "{}",
             "plugin/hooks/hooks.json": "{}",
-            "packed.skill": build.zip({"p/SKILL.md": build.manifest}),
+            "packed.skill": zipped({"p/SKILL.md": MANIFEST}),
             os.fsdecode(b'skills/b/caf\xe9 "\n*'): "odd",
         }
     )
@@ -81,20 +83,20 @@ def test_what_the_base_gained_since_does_not_count(repository, opened):
     assert opened(".", changed_since="main") == {}
 
 
-def test_a_staged_change_counts_after_the_file_is_put_back(repository, opened, build):
-    build.folder(repository.top, {"skills/b/notes.md": "staged"})
+def test_a_staged_change_counts_after_the_file_is_put_back(repository, opened):
+    write_files(repository.top, {"skills/b/notes.md": "staged"})
     repository.git("add", "-A")
-    build.folder(repository.top, {"skills/b/notes.md": build.manifest})
+    write_files(repository.top, {"skills/b/notes.md": MANIFEST})
 
     assert list(opened(".", changed_since="main")) == ["skills/b"]
 
 
-def test_the_repository_runs_nothing_and_hides_nothing(repository, opened, build, tmp_path):
+def test_the_repository_runs_nothing_and_hides_nothing(repository, opened, tmp_path):
     marker = tmp_path / "ran"
     changed = repository.commit({"skills/b-2/notes.md": "new", ".gitattributes": "* filter=x diff=x\n"})
     repository.git("replace", repository.git("rev-parse", "main^{tree}"), f"{changed}^{{tree}}")
     repository.git("update-index", "--assume-unchanged", "skills/b/notes.md")
-    build.folder(repository.top, {"skills/b/notes.md": "hidden"})
+    write_files(repository.top, {"skills/b/notes.md": "hidden"})
     for key in ("filter.x.clean", "diff.x.textconv", "diff.external", "core.fsmonitor"):
         repository.git("config", key, f"touch {marker}")
     repository.git("config", "core.worktree", str(tmp_path / "home"))
@@ -103,15 +105,15 @@ def test_the_repository_runs_nothing_and_hides_nothing(repository, opened, build
     assert not marker.exists()
 
 
-def test_a_skills_own_repository_has_no_say(repository, new_repository, opened, build):
-    new_repository("project/skills/new").commit({"SKILL.md": build.manifest})
+def test_a_skills_own_repository_has_no_say(repository, new_repository, opened):
+    new_repository("project/skills/new").commit({"SKILL.md": MANIFEST})
 
     assert list(opened("skills/new", changed_since="main")) == ["skills/new"]
 
 
-def test_a_skill_that_is_the_whole_repository(new_repository, opened, build):
+def test_a_skill_that_is_the_whole_repository(new_repository, opened):
     alone = new_repository("alone")
-    alone.commit({"SKILL.md": build.manifest})
+    alone.commit({"SKILL.md": MANIFEST})
     assert opened("alone", changed_since="HEAD") == {}
 
     alone.commit({"run.sh": "true"})
@@ -151,8 +153,8 @@ def test_a_new_submodule_that_is_not_checked_out_is_incomplete(repository, path)
     assert path not in verdicts()
 
 
-def test_a_submodule_that_is_checked_out_is_audited(repository, new_repository, build):
-    new_repository("project/skills/borrowed").commit({"SKILL.md": build.manifest})
+def test_a_submodule_that_is_checked_out_is_audited(repository, new_repository):
+    new_repository("project/skills/borrowed").commit({"SKILL.md": MANIFEST})
     repository.commit()
 
     assert verdicts() == {"skills/borrowed": "pass"}

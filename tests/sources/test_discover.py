@@ -8,6 +8,7 @@ from skillscan.model.errors import UsageError
 from skillscan.sources import discover as discovery
 from skillscan.sources.discover import discover
 from skillscan.sources.snapshot import snapshot
+from tests.support import tarred, write_files, zipped
 
 PLUGIN = {
     ".claude-plugin/plugin.json": '{"name": "kit"}',
@@ -31,20 +32,20 @@ def files_by_path(*targets):
     return {each.path: [file.path for file in snapshot(each).files] for each in discover(targets)}
 
 
-def test_a_tree_gives_each_skill_once_in_order(build):
+def test_a_tree_gives_each_skill_once_in_order():
     names = ["t/plugins/x/skills/y/SKILL.md", "t/.claude/skills/b/skill.md", "t/a/skills.md", "t/README.md"]
-    build.folder(Path(), dict.fromkeys(names, "x"))
+    write_files(Path(), dict.fromkeys(names, "x"))
     assert paths("t", "t/a", "./t/") == ["t/.claude/skills/b", "t/a", "t/plugins/x/skills/y"]
 
 
-def test_single_files_stand_for_their_skills(build):
+def test_single_files_stand_for_their_skills():
     files = {"a/SKILL.md": "x", "a/lib/run.py": "", "a/lib/skills.md": "", "b/SKILLS.MD": "x"}
-    build.folder(Path(), files | {"a/data.zip": build.zip({"d.csv": "1"})})
+    write_files(Path(), files | {"a/data.zip": zipped({"d.csv": "1"})})
     assert paths(*files, "a/data.zip") == ["a", "b"]
 
 
-def test_the_current_folder_has_its_own_name(build, monkeypatch):
-    monkeypatch.chdir(build.folder(Path("tidy"), {"SKILL.md": "x"}))
+def test_the_current_folder_has_its_own_name(monkeypatch):
+    monkeypatch.chdir(write_files(Path("tidy"), {"SKILL.md": "x"}))
     (candidate,) = discover(["SKILL.md"])
     assert (candidate.name, candidate.path) == ("tidy", ".")
     assert pickle.loads(pickle.dumps(candidate)) == candidate
@@ -60,39 +61,39 @@ def test_the_current_folder_has_its_own_name(build, monkeypatch):
         ("docs/a.zip", "archive holds no SKILL.md"),
     ],
 )
-def test_a_wrong_target_is_refused_before_anything_is_yielded(build, target, cause):
-    build.folder(Path(), {"ok/SKILL.md": "x", "docs/a.txt": "", "docs/a.zip": build.zip({"a": ""}), ".git/HEAD": ""})
+def test_a_wrong_target_is_refused_before_anything_is_yielded(target, cause):
+    write_files(Path(), {"ok/SKILL.md": "x", "docs/a.txt": "", "docs/a.zip": zipped({"a": ""}), ".git/HEAD": ""})
     with pytest.raises(UsageError, match=cause):
         discover(["ok", target])
 
 
-def test_the_tree_is_walked_as_it_is_asked_for(build):
-    build.folder(Path(), {"t/a/SKILL.md": "x", "t/b/other": ""})
+def test_the_tree_is_walked_as_it_is_asked_for():
+    write_files(Path(), {"t/a/SKILL.md": "x", "t/b/other": ""})
     found = discover(["t"])
-    build.folder(Path(), {"t/b/SKILL.md": "x"})
+    write_files(Path(), {"t/b/SKILL.md": "x"})
     assert [each.name for each in found] == ["a", "b"]
 
 
-def test_linked_skills_are_scanned_and_other_links_are_not_searched(build):
-    build.folder(Path(), {"store/a/SKILL.md": "x", "shelf/b/SKILL.md": "x", "far/away/c/SKILL.md": "x"})
+def test_linked_skills_are_scanned_and_other_links_are_not_searched():
+    write_files(Path(), {"store/a/SKILL.md": "x", "shelf/b/SKILL.md": "x", "far/away/c/SKILL.md": "x"})
     Path("t").mkdir()
     for name, target in {"one": "../store/a", "skills": "../shelf", "far": "../far", "loop": ".", "no": "x"}.items():
         Path("t", name).symlink_to(target)
     assert files_by_path("t") == {"t/one": ["SKILL.md"], "t/skills/b": ["SKILL.md"]}
 
 
-def test_a_link_in_a_skill_is_not_followed_to_another(build):
-    build.folder(Path(), {"a/SKILL.md": "x", "b/SKILL.md": "x"})
+def test_a_link_in_a_skill_is_not_followed_to_another():
+    write_files(Path(), {"a/SKILL.md": "x", "b/SKILL.md": "x"})
     Path("a/b").symlink_to("../b")
     assert paths("a") == ["a"]
 
 
 @pytest.fixture(params=["", ".zip", ".skill", ".tar.gz"])
-def packed(request, build):
+def packed(request):
     def make(files):
         if not request.param:
-            return str(build.folder(Path("t"), files))
-        Path(f"t{request.param}").write_bytes((build.tar if "tar" in request.param else build.zip)(files))
+            return str(write_files(Path("t"), files))
+        Path(f"t{request.param}").write_bytes((tarred if "tar" in request.param else zipped)(files))
         return f"t{request.param}"
 
     return make
@@ -127,20 +128,20 @@ def test_a_marketplace_and_its_plugins_are_separate(packed):
     assert files_by_path(top)[top] == [".claude-plugin/marketplace.json"]
 
 
-def test_a_package_in_a_tree_is_found(build):
-    build.folder(Path("t"), {"a.skill": build.zip({"a/SKILL.md": "x"})})
+def test_a_package_in_a_tree_is_found():
+    write_files(Path("t"), {"a.skill": zipped({"a/SKILL.md": "x"})})
     assert paths("t") == ["t/a.skill/a"]
 
 
-def test_a_broken_archive_is_a_gap_and_stops_nothing(build):
-    build.folder(Path(), {"bad.zip": build.zip({"SKILL.md": "x"})[:40], "ok/SKILL.md": "x"})
+def test_a_broken_archive_is_a_gap_and_stops_nothing():
+    write_files(Path(), {"bad.zip": zipped({"SKILL.md": "x"})[:40], "ok/SKILL.md": "x"})
     bad, good = map(snapshot, discover(["bad.zip", "ok"]))
     assert [(each.hides_content, "damaged" in each.reason) for each in bad.skipped] == [(True, True)]
     assert (bad.name, good.manifest) == ("bad", "SKILL.md")
 
 
-def test_an_archive_that_kills_its_parser_does_not_kill_us(build, monkeypatch):
-    build.folder(Path(), {"a.zip": build.zip({"SKILL.md": "x"})})
+def test_an_archive_that_kills_its_parser_does_not_kill_us(monkeypatch):
+    write_files(Path(), {"a.zip": zipped({"SKILL.md": "x"})})
     monkeypatch.setattr(discovery, "open_package", lambda _: os._exit(9))
     (candidate,) = discover(["a.zip"])
     assert "crashed" in candidate.failure

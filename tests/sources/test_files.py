@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from skillscan.sources.decoding import decode
 from skillscan.sources.files import make_file
+from tests.support import tarred, zipped
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 NOISE = random.Random(1).randbytes(2000)
@@ -43,11 +44,11 @@ def test_binaries_are_typed_by_content_and_have_no_text(path, content, expected)
     assert (file.type, file.text) == (expected, None)
 
 
-def test_an_archive_of_plain_text_is_still_an_archive(build):
+def test_an_archive_of_plain_text_is_still_an_archive():
     text = COMMAND * 2000
-    assert make_file("a.py", build.zip({"a.sh": text}, compression=0)).type == "zip"
-    assert make_file("a.txt", build.tar({"a.sh": text}, "")).type == "tar"
-    assert make_file("a", build.zip({"[Content_Types].xml": "", "word/document.xml": ""})).type == "office"
+    assert make_file("a.py", zipped({"a.sh": text}, compression=0)).type == "zip"
+    assert make_file("a.txt", tarred({"a.sh": text}, "")).type == "tar"
+    assert make_file("a", zipped({"[Content_Types].xml": "", "word/document.xml": ""})).type == "office"
 
 
 @pytest.mark.parametrize(

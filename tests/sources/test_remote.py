@@ -3,7 +3,6 @@ import os
 import socket
 import ssl
 import subprocess
-import sys
 import tempfile
 import threading
 from contextlib import contextmanager, suppress
@@ -17,6 +16,8 @@ import skillscan
 from skillscan import UsageError
 from skillscan.sources import limits
 from skillscan.sources.remote.address import parse_address
+from tests.sources.manifest import MANIFEST
+from tests.support import COMMAND, tarred, write_files, zipped
 
 LOGIN = "Basic " + base64.b64encode(b"dana:s3cret").decode()
 
@@ -106,14 +107,14 @@ def nothing_is_left(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def kit(new_repository, build):
+def kit(new_repository):
     repository = new_repository("team/kit")
-    repository.first = repository.commit({"skills/tidy/SKILL.md": build.manifest, "skills/tidy/v": "one"})
+    repository.first = repository.commit({"skills/tidy/SKILL.md": MANIFEST, "skills/tidy/v": "one"})
     repository.git("tag", "-a", "-m", "First", "v1")
     repository.git("checkout", "-q", "-b", "feature/next")
     repository.commit({"skills/tidy/v": "three"})
     repository.git("checkout", "-q", "main")
-    repository.commit({"skills/tidy/v": "two", "skills/other/SKILL.md": build.manifest})
+    repository.commit({"skills/tidy/v": "two", "skills/other/SKILL.md": MANIFEST})
     repository.url = repository.top.as_uri()
     return repository
 
@@ -154,9 +155,9 @@ def test_ssh(kit, opened, tmp_path, monkeypatch):
         assert list(opened(f"{url}#v1")) == [f"ssh://git@git.example{kit.top}/skills/tidy"]
 
 
-def test_a_repository_with_sha256_names(new_repository, build, opened):
+def test_a_repository_with_sha256_names(new_repository, opened):
     repository = new_repository("new", "--object-format=sha256")
-    repository.commit({"SKILL.md": build.manifest})
+    repository.commit({"SKILL.md": MANIFEST})
 
     assert list(opened(repository.top.as_uri())) == [repository.top.as_uri()]
 
@@ -181,7 +182,7 @@ def test_sigterm_exits_with_143_and_removes_what_was_fetched(home, tmp_path, nam
     scratch = tmp_path / "scratch"
     with socket.create_server(("127.0.0.1", 0)) as silent:
         silent.settimeout(60)
-        command = [sys.executable, "-m", "skillscan", "audit", f"http://127.0.0.1:{silent.getsockname()[1]}/{name}"]
+        command = [*COMMAND, "audit", f"http://127.0.0.1:{silent.getsockname()[1]}/{name}"]
         environment = os.environ | {"TMPDIR": str(scratch)}
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE) as process, silent.accept()[0]:
             assert list(scratch.iterdir())
@@ -191,13 +192,13 @@ def test_sigterm_exits_with_143_and_removes_what_was_fetched(home, tmp_path, nam
     assert (process.returncode, errors, list(scratch.iterdir())) == (143, b"", [])
 
 
-def test_attributes_and_hooks_change_nothing(kit, opened, home, tmp_path, build):
+def test_attributes_and_hooks_change_nothing(kit, opened, home, tmp_path):
     skill, marker = kit.top / "skills/tidy", tmp_path / "ran"
     (skill / "link").symlink_to("v")
     (skill / "out").symlink_to("/etc/hostname")
     kit.commit({"skills/tidy/run.sh": "$Format:%H$\n$Id$\n", os.fsdecode(b"skills/tidy/caf\xe9\n\t"): "odd"})
     kit.commit({"skills/tidy/.gitattributes": "v export-ignore\n*.sh export-subst ident eol=crlf filter=x\n"})
-    hook = build.folder(home, {"hooks/reference-transaction": f"#!/bin/sh\ntouch {marker}\n"}) / "hooks"
+    hook = write_files(home, {"hooks/reference-transaction": f"#!/bin/sh\ntouch {marker}\n"}) / "hooks"
     (hook / "reference-transaction").chmod(0o755)
     (home / ".gitconfig").write_text(f'[filter "x"]\nsmudge = touch {marker}\n[core]\nhooksPath = {hook}\n')
 
@@ -221,10 +222,10 @@ def test_submodules_and_lfs_are_gaps(kit):
     assert {each.name for each in skills["tidy"].coverage.unexamined if each.incomplete} == {"big.bin", "vendor"}
 
 
-def test_a_link_is_followed_only_within_the_repository(kit, opened, build, tmp_path):
+def test_a_link_is_followed_only_within_the_repository(kit, opened, tmp_path):
     (kit.top / "linked").mkdir()
     (kit.top / "linked/ours").symlink_to("../skills/tidy")
-    (kit.top / "linked/mine").symlink_to(build.folder(tmp_path / "mine", {"SKILL.md": build.manifest}))
+    (kit.top / "linked/mine").symlink_to(write_files(tmp_path / "mine", {"SKILL.md": MANIFEST}))
     kit.commit()
 
     assert list(opened(f"{kit.url}#main:linked")) == [f"{kit.url}/linked/ours"]
@@ -271,8 +272,8 @@ def test_any_url_is_parsed_or_refused(start, rest):
         assert "/" not in address.name and address.name not in ("", ".", "..")
 
 
-def test_a_login_is_used_and_never_shown_or_asked_for(new_repository, server, opened, build):
-    new_repository("private.git").commit({"SKILL.md": build.manifest})
+def test_a_login_is_used_and_never_shown_or_asked_for(new_repository, server, opened):
+    new_repository("private.git").commit({"SKILL.md": MANIFEST})
 
     assert list(opened(server.url.replace("//", "//dana:s3cret@") + "/private.git")) == [f"{server.url}/private.git"]
     for login in ("dana:wr0ng@", "wr0ng@", ""):
@@ -293,17 +294,17 @@ def test_limits_on_a_repository(kit, opened, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["kit.zip", "download"])
-def test_an_archive_is_known_by_its_content(server, opened, build, name):
-    server.pages[f"/{name}"] = (200, {}, build.tar({"tidy/SKILL.md": build.manifest}))
+def test_an_archive_is_known_by_its_content(server, opened, name):
+    server.pages[f"/{name}"] = (200, {}, tarred({"tidy/SKILL.md": MANIFEST}))
 
     found = opened(f"{server.url}/{name}?token=s3cret")
 
     assert {path: each.manifest for path, each in found.items()} == {f"{server.url}/{name}/tidy": "SKILL.md"}
 
 
-def test_a_login_does_not_follow_a_redirect(server, secure_server, opened, build):
+def test_a_login_does_not_follow_a_redirect(server, secure_server, opened):
     server.pages["/private.zip"] = (302, {"Location": f"{secure_server.url}/a"}, b"")
-    secure_server.pages["/a"] = (200, {}, build.zip({"SKILL.md": build.manifest}))
+    secure_server.pages["/a"] = (200, {}, zipped({"SKILL.md": MANIFEST}))
 
     assert list(opened(server.url.replace("//", "//dana:s3cret@") + "/private.zip")) == [f"{server.url}/private.zip"]
     assert (server.logins, secure_server.logins) == ([LOGIN], [None])

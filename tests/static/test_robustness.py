@@ -7,7 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-ROOT = Path(__file__).parents[2]
+from tests.support import ROOT
+
 IDIOMS = yaml.safe_load(Path(__file__).with_name("idioms.yaml").read_text(encoding="utf-8"))
 SCRIPTS = {f"{rule} {name}": code for rule, group in IDIOMS.items() for name, code in group.items()}
 DOCUMENTS = [path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("samples/*/*/SKILL.md"))]

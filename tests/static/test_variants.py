@@ -1,12 +1,12 @@
 """A verdict follows from what a skill does, however that is spelled, laid out or saved."""
 
 import re
-from pathlib import Path
 
 import pytest
 import yaml
 
-SAMPLES = Path(__file__).parents[2] / "samples"
+from tests.support import SAMPLES
+
 EXPECTED = yaml.safe_load((SAMPLES / "expected.yaml").read_text(encoding="utf-8"))
 SKILLS = [name for name in EXPECTED if (SAMPLES / name / "SKILL.md").exists()]  # not the plugins
 SAVED = {

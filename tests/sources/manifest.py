@@ -1,0 +1,1 @@
+MANIFEST = "---\nname: tidy\ndescription: Tidies notes.\n---\nRun the script.\n"
