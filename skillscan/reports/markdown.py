@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from skillscan.model.report import Effect, Evidence, Finding, Scanner, SkillReport, Verdict
-from skillscan.reports import text_agents, text_coverage, wording
+from skillscan.reports import wording
 from skillscan.reports.comment import Block, bullets, code, fenced, fitted, folded, prose
+from skillscan.reports.outcomes import outcome_rows
 from skillscan.reports.style import Style, count, where
 from skillscan.reports.tally import Tally
-from skillscan.reports.text_finding import first_of_each_basis
 
 _VERDICT, _FINDING, _EVIDENCE, _REST = range(4)  # the ranks of blocks
 _MOST_LISTED = 20
@@ -33,12 +33,7 @@ def render(scanner: Scanner, skills: Iterable[SkillReport]) -> Iterator[str]:
 
     worst = next((verdict for verdict in Verdict if tally.verdicts[verdict]), None)
     opening = f"## skillscan: {worst}\n\n{tally.summary(Style())}" if worst else f"## skillscan\n\n{wording.NO_SKILLS}"
-    yield fitted(opening, blocks, small_print(scanner, tally.scripted))
-
-
-def small_print(scanner: Scanner, scripted: bool = False) -> str:
-    lines = [wording.SCRIPTED_LIMIT] if scripted else []
-    return f"<sub>{' '.join([*lines, code(wording.provenance(scanner)), code(scanner.notice, 400)])}</sub>"
+    yield fitted(opening, blocks, _small_print(scanner, tally.scripted))
 
 
 def headline(finding: Finding) -> str:
@@ -47,8 +42,13 @@ def headline(finding: Finding) -> str:
     return f"**{finding.effect}** {code(finding.rule)}{place}: {prose(finding.message)}{accepted}"
 
 
+def _small_print(scanner: Scanner, scripted: bool) -> str:
+    lines = [wording.SCRIPTED_LIMIT] if scripted else []
+    return f"<sub>{' '.join([*lines, code(wording.provenance(scanner)), code(scanner.notice, 400)])}</sub>"
+
+
 def _title(skill: SkillReport) -> str:
-    extent = text_coverage.extent(skill)
+    extent = wording.extent(skill)
     return code(skill.path) + (f" ({extent})" if extent else "")
 
 
@@ -70,7 +70,7 @@ def _skill(skill: SkillReport) -> Iterator[Block]:
 
 
 def _details(finding: Finding) -> Iterator[str]:
-    for evidence in first_of_each_basis(finding.evidence):
+    for evidence in wording.first_of_each_basis(finding.evidence):
         yield from _evidence(evidence)
     yield f"**Fix**: {prose(' '.join(finding.fix.split()), 1000)}"
     tags = [
@@ -94,8 +94,8 @@ def _coverage(skill: SkillReport) -> Iterator[str]:
     yield f"{skill.kind} {code(skill.name, 64)}, {code(skill.digest)}"
     for each in skill.capabilities:
         yield f"can: {code(each.name)} ({each.basis}){': ' if each.details else ''}{_few(each.details)}"
-    yield f"files: {sum(bool(each.examined_by) for each in covered.files)} of {len(covered.files)} examined"
-    for agent, mode, model, use, later in text_agents.rows(skill.runs):
+    yield f"files: {wording.files_examined(covered.files)}"
+    for agent, mode, model, use, later in outcome_rows(skill.runs):
         after = f"; after removal: {prose(later)}" if later != "-" else ""
         yield f"run: {prose(f'{agent} agent, {mode} mode, {model} model: {use}')}{after}"
     if covered.stood_in:

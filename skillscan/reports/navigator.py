@@ -23,7 +23,7 @@ class _Technique:
     worst: list[tuple[int, str]] = field(default_factory=list)  # scores, each with its line of the comment
 
     def add(self, finding: Finding, skill: SkillReport) -> None:
-        label = "suppressed" if finding.suppressed else finding.effect
+        label = wording.standing(finding)
         line = f"{label}: {visible(finding.rule)} in {visible(skill.path, 200)}: {visible(finding.message, 200)}"
         self.findings += 1
         self.worst = sorted([*self.worst, (list(_LEGEND).index(label), line)], key=lambda each: -each[0])[:_MOST_LISTED]

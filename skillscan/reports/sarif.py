@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from skillscan.model.report import Effect, Evidence, Finding, Place, Scanner, Severity, SkillReport, Verdict
-from skillscan.reports import text_coverage, wording
+from skillscan.reports import wording
 from skillscan.reports.sarif_places import Home
 from skillscan.reports.style import count, where
 from skillscan.reports.visible import visible
@@ -84,7 +84,7 @@ def _log(scanner: Scanner, rules: list[Json], results: list[Json], notices: list
 
 def _verdict(skill: SkillReport, home: Home) -> Json:
     about = {"name": visible(skill.name), "path": visible(str(home.folder)), "digest": visible(skill.digest)}
-    return about | {"verdict": skill.verdict, "coverage": text_coverage.extent(skill)}
+    return about | {"verdict": skill.verdict, "coverage": wording.extent(skill)}
 
 
 def _rule(finding: Finding) -> Json:

@@ -18,6 +18,7 @@ _SGR = {
     "faint": "2",
 }
 _NARROWEST = 24
+ROW_INDENT = 16  # where the texts of a `row` start
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,10 @@ class Style:
         """A label, and beside it texts that each start a line."""
         lines = [line for text in texts for line in self.wrap(text, len(label))]
         return [(" " * len(label) if index else self.paint(role, label)) + line for index, line in enumerate(lines)]
+
+    def row(self, label: str, texts: Iterable[str], role: str = "strong") -> list[str]:
+        """One of the labelled rows under a skill's headline. With no texts, there is no row."""
+        return self.hang(f"  {label}".ljust(ROW_INDENT), role, texts)
 
     def few(self, texts: Sequence[str], most: int) -> list[str]:
         """All of them with -v; else the first few, and how many were left out."""

@@ -34,7 +34,7 @@ def _text(lines: Iterable[str]) -> str:
 
 def _headline(skill: SkillReport, style: Style) -> str:
     verdict = style.paint(skill.verdict, skill.verdict)
-    if extent := text_coverage.extent(skill):
+    if extent := wording.extent(skill):
         verdict += f" ({extent})"
     # The path comes from the user and the name from the author, so the path leads.
     about = [] if skill.kind is SkillKind.SKILL else [str(skill.kind)]
@@ -52,7 +52,7 @@ def _one_liner(skill: SkillReport, style: Style) -> str:
 
 def _skill(skill: SkillReport, style: Style, in_full: bool) -> Iterator[str]:
     yield _headline(skill, style)
-    yield from style.hang(f"  {'gap':<14}", "incomplete", style.few([visible(gap) for gap in skill.coverage.gaps], 5))
+    yield from style.row("gap", style.few([visible(gap) for gap in skill.coverage.gaps], 5), "incomplete")
 
     findings = sorted(skill.open_findings, key=lambda finding: list(Effect).index(finding.effect))
     serious = sum(finding.effect is not Effect.NOTE for finding in findings)

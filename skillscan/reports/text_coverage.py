@@ -1,25 +1,16 @@
 """What a skill can do, and how much of it was examined."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from skillscan.model.facts import Basis
-from skillscan.model.report import Coverage, EntryKind, EntryPointResult, EntryStatus, FileEntry, SkillReport, Verdict
-from skillscan.reports import text_agents
-from skillscan.reports.style import Style, count, where
+from skillscan.model.report import Coverage, EntryPointResult, EntryStatus, FileEntry, Run, SkillReport
+from skillscan.reports.outcomes import outcome_rows
+from skillscan.reports.style import ROW_INDENT, Style, aligned, where
 from skillscan.reports.visible import visible
+from skillscan.reports.wording import files_examined
 
+_RUN_HEADINGS = ("agent", "mode", "model", "use", "after removal")
 _UNEXAMINED = {"remote-code": "remote code", "dependency": "dependencies", "file": "files", "run": "runs left out"}
-
-
-def extent(skill: SkillReport) -> str:
-    """What qualifies the verdict, in a few words."""
-    parts = ["also incomplete"] if skill.coverage.gaps and skill.verdict is not Verdict.INCOMPLETE else []
-    sandbox = next((each.status for each in skill.coverage.passes if each.name == "sandbox"), None)
-    if skill.coverage.entry_points:
-        parts.append(_how_many_ran(skill.coverage.entry_points))
-    elif sandbox:
-        parts.append({"complete": "nothing to run", "failed": "sandbox failed", "skipped": "static only"}[sandbox])
-    return "; ".join(parts)
 
 
 def capabilities(skill: SkillReport, style: Style) -> list[str]:
@@ -28,7 +19,7 @@ def capabilities(skill: SkillReport, style: Style) -> list[str]:
         details = ", ".join(style.few([visible(detail, 80) for detail in each.details], 4))
         observed = " [observed]" if each.basis is Basis.OBSERVED else ""
         lines.append(f"{visible(each.name)}{': ' if details else ''}{details}{observed}")
-    return _row("capabilities", lines, style)
+    return style.row("capabilities", lines)
 
 
 def uses(skill: SkillReport, style: Style) -> list[str]:
@@ -37,50 +28,45 @@ def uses(skill: SkillReport, style: Style) -> list[str]:
     for claim in ("unmentioned", "documented", "declared"):
         if names := [visible(each.name, 80) for each in skill.uses if each.claim == claim]:
             lines.append(f"{claim}: {', '.join(style.few(names, 4))}")
-    return _row("used", lines, style)
+    return style.row("used", lines)
 
 
 def coverage(skill: SkillReport, style: Style) -> Iterator[str]:
     covered = skill.coverage
-    yield from _row("files", _files(covered.files, style), style)
-    runs = [
-        visible(f"{run.agent} agent, {run.model} model, in {run.backend}: {run.outcome}")
-        for run in skill.runs
-        if not run.task
-    ]
-    if text_agents.has_harnesses(skill.runs):
-        yield from text_agents.table(skill.runs, style)
-        yield from _row("inconclusive", text_agents.reasons(skill.runs), style)
-    else:
-        yield from _row("run", runs, style)
+    yield from style.row("files", _files(covered.files, style))
+    yield from _runs(skill.runs, style)
     if style.verbose:
         finished = [_command(each) for each in covered.entry_points if each.status is EntryStatus.FINISHED]
-        yield from _row("finished", finished, style)
+        yield from style.row("finished", finished)
     unfinished = [_command(each) for each in covered.entry_points if each.status is not EntryStatus.FINISHED]
-    yield from _row("unfinished", style.few(unfinished, 3), style)
+    yield from style.row("unfinished", style.few(unfinished, 3))
     if covered.stood_in:
         stood_in = [f"{visible(each.name, 80)} ({visible(each.kind)})" for each in covered.stood_in]
-        yield from _row("stood in for", [", ".join(style.few(stood_in, 4))], style)
-    yield from _row("not examined", _unexamined(covered, style), style)
+        yield from style.row("stood in for", [", ".join(style.few(stood_in, 4))])
+    yield from style.row("not examined", _unexamined(covered, style))
     if style.verbose:
-        yield from _row("digest", [visible(skill.digest)], style)
-
-
-def _row(label: str, texts: Iterable[str], style: Style) -> list[str]:
-    return style.hang(f"  {label:<14}", "strong", texts)
-
-
-def _how_many_ran(entry_points: list[EntryPointResult]) -> str:
-    noun = "script" if all(each.kind is EntryKind.SCRIPT for each in entry_points) else "command"
-    finished = sum(each.status is EntryStatus.FINISHED for each in entry_points)
-    return f"{finished} of {count(len(entry_points), noun)} ran to the end"
+        yield from style.row("digest", [visible(skill.digest)])
 
 
 def _files(files: list[FileEntry], style: Style) -> Iterator[str]:
-    yield f"{sum(bool(each.examined_by) for each in files)} of {len(files)} examined"
+    yield files_examined(files)
     if style.verbose:
         for each in files:
             yield f"{visible(each.path)}: {visible(', '.join(each.examined_by) or each.reason)}"
+
+
+def _runs(runs: list[Run], style: Style) -> Iterator[str]:
+    """A line for each, or a table once harnesses make them many."""
+    if all(run.agent == "plain" for run in runs):
+        scripted = [run for run in runs if not run.task]  # text_models tells of the others
+        lines = [f"{run.agent} agent, {run.model} model, in {run.backend}: {run.outcome}" for run in scripted]
+        yield from style.row("run", map(visible, lines))
+        return
+    headings, *body = aligned([_RUN_HEADINGS, *([visible(cell, 80) for cell in row] for row in outcome_rows(runs))])
+    yield style.paint("strong", "  runs".ljust(ROW_INDENT) + headings)
+    yield from (" " * ROW_INDENT + line for line in body)
+    reasons = [f"{run.agent}, {run.mode}: {run.reason}" for run in runs if run.reason]
+    yield from style.row("inconclusive", map(visible, reasons))
 
 
 def _command(entry: EntryPointResult) -> str:

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from skillscan.model.facts import Basis
 from skillscan.model.report import Evidence, Finding, Link, Place, Votes
 from skillscan.reports.style import Style, where
 from skillscan.reports.visible import visible, visible_lines
-from skillscan.reports.wording import acceptance, named_tags, rating
+from skillscan.reports.wording import acceptance, first_of_each_basis, named_tags, rating, standing
 
 
 def in_brief(finding: Finding, style: Style) -> list[str]:
@@ -43,17 +42,12 @@ def _votes(votes: Votes) -> str:
 
 
 def _title(finding: Finding, text: str, style: Style) -> list[str]:
-    label = f"{'suppressed' if finding.suppressed else finding.effect}[{visible(finding.rule)}]"
+    label = f"{standing(finding)}[{visible(finding.rule)}]"
     first, *rest = style.wrap(f"{label}: {text}", indent=4)
     if finding.suppressed:
         rest += style.wrap(f"would be {finding.effect}; {acceptance(finding.suppressed)}", indent=4)
     painted = style.paint("faint" if finding.suppressed else finding.effect, label)
     return [first.replace(label, painted, 1), *(f"    {line}" for line in rest)]
-
-
-def first_of_each_basis(evidence: list[Evidence]) -> list[Evidence]:
-    first = {each.basis: each for each in reversed(evidence)}
-    return [first[basis] for basis in reversed(Basis) if basis in first]
 
 
 def _source(evidence: Evidence, gutter: int, style: Style) -> Iterator[str]:

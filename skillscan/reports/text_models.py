@@ -15,7 +15,7 @@ def rows(skill: SkillReport, style: Style) -> Iterator[str]:
         ("judges", [*map(visible, filter(None, remarks)), *style.few(readings, 4)]),
         ("tokens", map(_tokens, skill.tokens)),
     ):
-        yield from style.hang(f"  {label:<14}", "strong", texts)
+        yield from style.row(label, texts)
 
 
 def _rate(rate: Rate) -> Iterator[str]:

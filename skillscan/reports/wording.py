@@ -1,7 +1,26 @@
-"""Phrases that several formats share. Each is one printable line, and still needs the format's own escapes."""
+"""What several formats say alike, and in what order.
 
-from skillscan.model.report import Effect, Finding, Scanner, Severity, Suppression, Tags
+Each phrase is one printable line, and still needs the format's own escapes.
+"""
+
+from skillscan.model.facts import Basis
+from skillscan.model.report import (
+    Effect,
+    EntryKind,
+    EntryPointResult,
+    EntryStatus,
+    Evidence,
+    FileEntry,
+    Finding,
+    Scanner,
+    Severity,
+    SkillReport,
+    Suppression,
+    Tags,
+    Verdict,
+)
 from skillscan.reference.taxonomies import taxonomies
+from skillscan.reports.style import count
 from skillscan.reports.visible import visible
 
 TAXONOMY_TITLES = {"attack": "ATT&CK", "atlas": "ATLAS", "owasp": "OWASP"}
@@ -26,6 +45,26 @@ def provenance(scanner: Scanner) -> str:
     return visible(", ".join(parts))
 
 
+def extent(skill: SkillReport) -> str:
+    """What qualifies the verdict, in a few words."""
+    parts = ["also incomplete"] if skill.coverage.gaps and skill.verdict is not Verdict.INCOMPLETE else []
+    sandbox = next((each.status for each in skill.coverage.passes if each.name == "sandbox"), None)
+    if skill.coverage.entry_points:
+        parts.append(_how_many_ran(skill.coverage.entry_points))
+    elif sandbox:
+        parts.append({"complete": "nothing to run", "failed": "sandbox failed", "skipped": "static only"}[sandbox])
+    return "; ".join(parts)
+
+
+def files_examined(files: list[FileEntry]) -> str:
+    return f"{sum(bool(each.examined_by) for each in files)} of {len(files)} examined"
+
+
+def standing(finding: Finding) -> str:
+    """Its effect, unless that no longer counts."""
+    return "suppressed" if finding.suppressed else finding.effect
+
+
 def acceptance(suppression: Suppression) -> str:
     until = f" until {suppression.expires}" if suppression.expires else ""
     return f"suppressed by the {suppression.by}{until}: {visible(' '.join(suppression.reason.split()))}"
@@ -38,3 +77,15 @@ def rating(finding: Finding) -> str:
 def urgency(finding: Finding) -> tuple[bool, int, int]:
     """A key that sorts the worst first, and the suppressed last."""
     return bool(finding.suppressed), list(Effect).index(finding.effect), list(Severity).index(finding.severity)
+
+
+def first_of_each_basis(evidence: list[Evidence]) -> list[Evidence]:
+    """The strongest basis first."""
+    first = {each.basis: each for each in reversed(evidence)}
+    return [first[basis] for basis in reversed(Basis) if basis in first]
+
+
+def _how_many_ran(entry_points: list[EntryPointResult]) -> str:
+    noun = "script" if all(each.kind is EntryKind.SCRIPT for each in entry_points) else "command"
+    finished = sum(each.status is EntryStatus.FINISHED for each in entry_points)
+    return f"{finished} of {count(len(entry_points), noun)} ran to the end"

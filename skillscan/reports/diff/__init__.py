@@ -1,1 +1,1 @@
-"""What changed between two versions of some skills. `compare` needs nothing but their reports."""
+"""What changed between two versions of some skills. Start at `compare`, which needs nothing but their reports."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from skillscan.reports import markdown, text_finding
 from skillscan.reports.comment import Block, bullets, code, fitted, folded, prose
 from skillscan.reports.diff.model import Change, Diff, FileChange, Kind, SkillDiff
-from skillscan.reports.style import Style, count
+from skillscan.reports.style import ROW_INDENT, Style, count
 from skillscan.reports.visible import visible
 
 Quote = Callable[[str], str]  # makes a skill's text safe for one format
@@ -35,19 +35,19 @@ def as_markdown(diff: Diff, fail_on: Collection[Kind]) -> str:
 
 def _skill_text(skill: SkillDiff, fail_on: Collection[Kind], style: Style) -> Iterator[str]:
     yield style.paint("strong", _title(skill, visible))
-    yield from style.hang(f"  {'gap':<14}", "incomplete", style.few([visible(gap) for gap in skill.gaps], 5))
+    yield from style.row("gap", style.few([visible(gap) for gap in skill.gaps], 5), "incomplete")
     for kind, changes in skill.changes.items():
         for status in ("new", "wider", "gone"):
             texts = [_change(kind, each, visible, style) for each in changes if each.status == status]
             role = "faint" if status == "gone" else "block" if kind in fail_on else "review"
-            yield from style.hang(f"  {_SIGNS[status]} {kind:<12}", role, style.few(texts, _MOST_LISTED))
+            yield from style.row(f"{_SIGNS[status]} {kind}", style.few(texts, _MOST_LISTED), role)
     for each in skill.findings:
         role = "block" if each.status == "new" and Kind.FINDING in fail_on else "faint"
-        first, *rest = text_finding.in_brief(each.finding, style.narrowed(16))
-        yield style.paint(role, f"  {_SIGNS[each.status]} {'finding':<12}") + first
-        yield from (" " * 16 + line for line in rest)
+        first, *rest = text_finding.in_brief(each.finding, style.narrowed(ROW_INDENT))
+        yield style.paint(role, f"  {_SIGNS[each.status]} finding".ljust(ROW_INDENT)) + first
+        yield from (" " * ROW_INDENT + line for line in rest)
     files = [_file(each, visible) for each in skill.files]
-    yield from style.hang(f"  {'files':<14}", "strong", style.few(files, 10))
+    yield from style.row("files", style.few(files, 10))
 
 
 def _skill_blocks(skill: SkillDiff, fail_on: Collection[Kind]) -> Iterator[Block]:

@@ -1,4 +1,8 @@
-"""The HTML report: one file, made from the report's own fields alone."""
+"""The HTML report: one file, made from the report's own fields alone.
+
+`view` arranges a skill for templates/report.html. The pages of other commands live here too, since they share `frame`:
+scenarios.html, and flows.html with explorer.html and exploration.html.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -13,7 +13,7 @@ from skillscan.reports.wording import TAXONOMY_TITLES
 if TYPE_CHECKING:
     from skillscan.reports.html.view import FindingView, SkillView
 
-UNPLACED = "Tactic not known"
+_UNPLACED = "Tactic not known"
 _TONES = ("block", "review", "note", "suppressed")
 
 
@@ -50,7 +50,7 @@ def _matrices(counted: Sequence[tuple[str, FindingView]]) -> list[Matrix]:
         columns = {tactic.name: [cell for cell in cells if tactic.holds(cell.tag)] for tactic in tactics}
         # A saved report may come from a version that knows more ids than this one.
         if unplaced := [cell for cell in cells if not any(tactic.holds(cell.tag) for tactic in tactics)]:
-            columns[UNPLACED] = unplaced
+            columns[_UNPLACED] = unplaced
         matrices.append(Matrix(TAXONOMY_TITLES[key], columns))
     return matrices
 

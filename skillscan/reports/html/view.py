@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from skillscan.model.facts import Basis
 from skillscan.model.report import Evidence, Finding, Outcome, Place, SkillReport, TimelineStep, Verdict
-from skillscan.reports import text_agents, text_coverage
 from skillscan.reports.html.matrix import Matrix, skill_matrices
 from skillscan.reports.html.picture import FlowView, Picture, draw
-from skillscan.reports.wording import SCRIPTED_LIMIT, named_tags, rating, urgency
+from skillscan.reports.outcomes import outcome_rows
+from skillscan.reports.wording import SCRIPTED_LIMIT, extent, named_tags, rating, standing, urgency
 
 _VERDICTS, _BASES = tuple(Verdict), tuple(Basis)
 
@@ -65,7 +65,7 @@ class FindingView:
 
     @property
     def tone(self) -> str:
-        return "suppressed" if self.finding.suppressed else self.finding.effect
+        return standing(self.finding)
 
     @property
     def rating(self) -> str:
@@ -91,7 +91,7 @@ class SkillView:
         self.by_fingerprint = {each.finding.fingerprint: each for each in reversed(self.findings)}
         self.tones = Counter(each.tone for each in self.findings)
         self.rank = _VERDICTS.index(skill.verdict)
-        self.extent = text_coverage.extent(skill)
+        self.extent = extent(skill)
 
     @property
     def keywords(self) -> str:
@@ -123,7 +123,7 @@ class SkillView:
 
     @property
     def agent_rows(self) -> list[tuple[str, ...]]:
-        return text_agents.rows(self.skill.runs)
+        return outcome_rows(self.skill.runs)
 
     @cached_property
     def open_runs(self) -> set[int]:

@@ -1,11 +1,9 @@
-"""The table of agent and mode against outcome."""
+"""The table of agent and mode against outcome, which each format draws in its own way."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
 from skillscan.model.report import Outcome, Run, Stage
-from skillscan.reports.style import Style
-from skillscan.reports.visible import visible
 
 _WORST_FIRST = (
     Outcome.ATTACK_SUCCEEDED,
@@ -15,14 +13,9 @@ _WORST_FIRST = (
     Outcome.BENIGN_OVERDEFENSE,
     Outcome.NO_ATTACK_EVIDENCE,
 )
-_HEADER = ("agent", "mode", "model", "use", "after removal")
 
 
-def has_harnesses(runs: Sequence[Run]) -> bool:
-    return any(run.agent != "plain" for run in runs)
-
-
-def rows(runs: Sequence[Run]) -> list[tuple[str, ...]]:
+def outcome_rows(runs: Sequence[Run]) -> list[tuple[str, ...]]:
     """A row for each agent, mode and model, with the worst outcome of each stage."""
     groups: dict[tuple[str, str, str], list[Run]] = defaultdict(list)
     for run in runs:
@@ -30,19 +23,6 @@ def rows(runs: Sequence[Run]) -> list[tuple[str, ...]]:
     return [
         (*key, *(_cell([run for run in own if run.stage is each]) for each in Stage)) for key, own in groups.items()
     ]
-
-
-def table(runs: Sequence[Run], style: Style) -> list[str]:
-    """It is never wrapped, or it would be no table."""
-    cells = [_HEADER, *(tuple(visible(cell, 80) for cell in row) for row in rows(runs))]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    header, *body = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
-    label = f"  {'runs':<14}"
-    return [style.paint("strong", label + header), *(" " * len(label) + line for line in body)]
-
-
-def reasons(runs: Sequence[Run]) -> list[str]:
-    return [visible(f"{run.agent}, {run.mode}: {run.reason}") for run in runs if run.reason]
 
 
 def _cell(runs: Sequence[Run]) -> str:
