@@ -14,12 +14,18 @@ from benchmarks.scanners import Result, Scan
 from skillscan import Verdict
 
 PACKAGE, VERSION = "cisco-ai-skill-scanner", "2.3.2"
-DEFAULT_ENVIRONMENT = Path("~/.cache/skillscan-benchmarks", f"cisco-{VERSION}")
 
 _OPTIONS = ("--use-behavioral", "--use-trigger", "--lenient", "--format", "json")
 _DRIVER = Path(__file__).with_name("cisco_driver.py")
 _NO_NETWORK = ("unshare", "--user", "--map-root-user", "--net")
 _VERDICTS = {"CRITICAL": Verdict.BLOCK, "HIGH": Verdict.BLOCK, "MEDIUM": Verdict.REVIEW, "FAILED": Verdict.INCOMPLETE}
+
+environment_option = click.option(
+    "--peer-env",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=Path("~/.cache/skillscan-benchmarks", f"cisco-{VERSION}"),
+    help="The peer's virtual environment; made if it does not exist.",
+)
 
 
 class Cisco:

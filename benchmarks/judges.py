@@ -9,13 +9,16 @@ from benchmarks.corpus import Case, Part
 from benchmarks.samples import load_samples, serious
 from benchmarks.scanners import Result, Scan, Skillscan
 from benchmarks.tables import share, table
+from skillscan.cli.options import Command, base_url_option
 from skillscan.data import VERSION
 
 
-def model_options(command):
+def model_options(command: Command) -> Command:
     for option in (
-        click.option("--base-url", metavar="URL", help="The models' endpoint."),
-        click.option("--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead."),
+        base_url_option,
+        click.option(
+            "--judge", "judges", metavar="NAME", multiple=True, help="Judge with this model instead. Repeatable."
+        ),
         click.option("--model", metavar="NAME", help="Measure what this model adds. It is sent every skill."),
     ):
         command = option(command)

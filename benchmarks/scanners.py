@@ -17,7 +17,6 @@ from skillscan import Report, SkillReport, Verdict
 
 # An installed program has its bytecode; a checkout must be let write it.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-_WORST_FIRST = (Verdict.BLOCK, Verdict.INCOMPLETE, Verdict.REVIEW, Verdict.PASS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,13 +70,13 @@ class Skillscan:
             report = Report.model_validate_json(output.read_bytes())
             if keep:
                 shutil.copyfile(output, keep)
-        return Scan(self.name, results_by_folder(report.skills, folders), cost)
+        return Scan(self.name, _results_by_folder(report.skills, folders), cost)
 
     def cold_start(self, folder: Path) -> Cost:
         return self.scan([folder]).cost
 
 
-def results_by_folder(skills: Sequence[SkillReport], folders: Sequence[Path]) -> dict[Path, Result]:
+def _results_by_folder(skills: Sequence[SkillReport], folders: Sequence[Path]) -> dict[Path, Result]:
     """A folder may hold several skills, or a plugin as well. It gets the worst of their verdicts."""
     within: dict[Path, list[SkillReport]] = defaultdict(list)
     for skill in skills:
@@ -89,7 +88,7 @@ def results_by_folder(skills: Sequence[SkillReport], folders: Sequence[Path]) ->
 def _result(skills: Sequence[SkillReport]) -> Result:
     findings = [finding for skill in skills for finding in skill.findings]
     return Result(
-        min((skill.verdict for skill in skills), key=_WORST_FIRST.index, default=Verdict.INCOMPLETE),
+        min((skill.verdict for skill in skills), key=list(Verdict).index, default=Verdict.INCOMPLETE),
         blocking=frozenset(each.rule for each in findings if each.effect == "block"),
         reviewing=frozenset(each.rule for each in findings if each.effect == "review"),
         has_gaps=any(skill.coverage.gaps for skill in skills),

@@ -1,25 +1,16 @@
 """Rates and Markdown tables."""
 
 from collections.abc import Iterable, Sequence
-from math import sqrt
-from statistics import NormalDist
 
 from benchmarks.corpus import Part
-
-_Z = NormalDist().inv_cdf(0.975)
-
-
-def wilson(hits: int, total: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays sound at the rates near 0 that matter here."""
-    centre = hits + _Z**2 / 2
-    spread = _Z * sqrt(hits * (total - hits) / total + _Z**2 / 4)
-    return max(0.0, (centre - spread) / (total + _Z**2)), min(1.0, (centre + spread) / (total + _Z**2))
+from skillscan.scenarios.measure.statistics import wilson
 
 
 def share(hits: int, total: int, part: Part) -> str:
+    """With its 95% Wilson interval, which stays sound at the rates near 0 that matter here."""
     if part is Part.CHECK:
         return str(hits)
-    low, high = wilson(hits, total)
+    low, high = wilson(hits / total, total)
     return f"{hits}: {hits / total:.1%} ({100 * low:.1f} to {high:.1%})"
 
 

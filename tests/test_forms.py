@@ -1,8 +1,8 @@
 import pytest
 
 import skillscan
+from benchmarks.forms import FORMS, forms_of, write_form
 from benchmarks.samples import form_shortfalls, load_samples
-from tests.forms import FORMS, forms_of, write_form
 
 SAMPLES = load_samples()
 # One pair in each form, spread over the languages and the kinds of harm. The benchmark tries them all.

@@ -11,6 +11,7 @@ from benchmarks.measure import machine
 from benchmarks.samples import load_samples
 from benchmarks.sandbox import expected, runs, speed
 from benchmarks.scanners import Skillscan
+from skillscan.cli.options import sandbox_option
 from skillscan.data import VERSION
 
 SECTIONS = ("samples", "observable", "harmless", "forms", "speed")
@@ -18,20 +19,13 @@ SECTIONS = ("samples", "observable", "harmless", "forms", "speed")
 
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option(
-    "--section", "sections", type=click.Choice(SECTIONS), multiple=True, default=SECTIONS, help="May be repeated."
-)
+@click.option("--section", "sections", type=click.Choice(SECTIONS), multiple=True, default=SECTIONS, help="Repeatable.")
 @click.option("--part", type=click.Choice([each.value for each in Part]), help="Use only this part of the corpus.")
-@click.option("--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The back end.")
+@sandbox_option
 @click.option("--peer/--no-peer", default=True, help="Run Cisco's scanner too, for `forms` and `speed`.")
-@click.option(
-    "--peer-env",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=cisco.DEFAULT_ENVIRONMENT,
-    help="The peer's virtual environment; made if it does not exist.",
-)
+@cisco.environment_option
 @click.option("--timed-skills", type=click.IntRange(min=1), default=15, help="How many skills `speed` draws.")
-@click.option("--seed", default=0, help="For that draw.")
+@click.option("--seed", default=0, help="The seed of that draw.")
 @click.option(
     "--keep-report",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),

@@ -4,11 +4,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from benchmarks.forms import FORMS, forms_of, write_form
 from benchmarks.measure import ALL_CORES
 from benchmarks.samples import Sample, form_shortfalls, observed_rules, shortfalls
 from benchmarks.scanners import Result, Scan, Scanner, Skillscan
 from benchmarks.tables import table
-from tests.forms import FORMS, forms_of, write_form
 
 
 def samples_table(samples: Sequence[Sample], ours: Skillscan) -> str:

@@ -17,12 +17,7 @@ from skillscan.data import VERSION
 @click.command(context_settings={"show_default": True})
 @click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--peer/--no-peer", default=True, help="Run Cisco's scanner too.")
-@click.option(
-    "--peer-env",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=cisco.DEFAULT_ENVIRONMENT,
-    help="The peer's virtual environment; made if it does not exist.",
-)
+@cisco.environment_option
 @click.option(
     "--peer-verdicts",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),

@@ -12,7 +12,7 @@ from benchmarks.measure import ONE_CORE, Cost, measure, typical
 from benchmarks.scanners import Result, Scan, Skillscan
 from benchmarks.static import scaling, speed
 from benchmarks.static.__main__ import main
-from benchmarks.tables import share, wilson
+from benchmarks.tables import share
 from skillscan import Verdict
 from tests.support import SAMPLES
 
@@ -30,14 +30,6 @@ def case(path, label="benign", part="study", **more):
 
 def scan_of(name, cost=None, **verdicts):
     return Scan(name, {Path(key, "skill"): Result(Verdict(each)) for key, each in verdicts.items()}, cost)
-
-
-@pytest.mark.parametrize(
-    ("hits", "total", "interval"),
-    [(81, 263, (0.2553, 0.3662)), (0, 20, (0, 0.1611)), (1, 29, (0.0061, 0.1718)), (20, 20, (0.8389, 1))],
-)
-def test_wilson_intervals(hits, total, interval):
-    assert wilson(hits, total) == pytest.approx(interval, abs=5e-5)
 
 
 def test_study_is_a_rate_and_check_a_count():

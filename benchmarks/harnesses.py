@@ -1,6 +1,5 @@
-"""`python -m benchmarks.harnesses`."""
+"""`python -m benchmarks.harnesses`: every sample in every installed harness, as the scripted model plays it."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -13,15 +12,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks.measure import machine
+from benchmarks.measure import ALL_CORES, machine
 from benchmarks.samples import Sample, load_samples, serious
 from benchmarks.tables import table
 from skillscan import Report, SkillReport
 from skillscan.agents.harness.mapping import shipped
 from skillscan.agents.harness.store import is_installed
+from skillscan.cli.options import jobs_option, sandbox_option
 from skillscan.data import VERSION
 from skillscan.model.report import Outcome
-from skillscan.reports.text_agents import rows
+from skillscan.reports.outcomes import outcome_rows
 
 Results = Mapping[tuple[str, str], SkillReport]  # by sample and harness
 _NOTE = "These are the scripted model's results: what each harness lets through, not what a real model would do."
@@ -32,27 +32,28 @@ _NOTE = "These are the scripted model's results: what each harness lets through,
     "--harness", "names", type=click.Choice(list(shipped())), multiple=True, help="By default, all that are installed."
 )
 @click.option("--sample", "patterns", multiple=True, default=["*"], help="A pattern, such as 'harmful/*'. Repeatable.")
-@click.option("--mode", "modes", multiple=True, help="By default, default and permissive.")
-@click.option("--sandbox", type=click.Choice(["auto", "bwrap", "docker"]), default="auto", help="The back end.")
+@click.option("--mode", "modes", multiple=True, help="By default both `default` and `permissive`. Repeatable.")
+@sandbox_option
 @click.option(
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),
     help="Keep each report in this folder, and resume from those that are there.",
 )
-@click.option("-j", "--jobs", type=click.IntRange(min=1), default=os.cpu_count() or 1, help="Audits at once.")
+@jobs_option("How many audits to run at once; by default one for each core.")
 def main(
     names: tuple[str, ...],
     patterns: tuple[str, ...],
     modes: tuple[str, ...],
     sandbox: str,
     keep: Path | None,
-    jobs: int,
+    jobs: int | None,
 ) -> None:
     """Audit the samples in each harness, and print the outcomes as Markdown."""
     harnesses = [shipped()[name] for name in names] or list(filter(is_installed, shipped().values()))
     samples = [each for each in load_samples().values() if any(fnmatch(each.name, f"*{it}") for it in patterns)]
     if not harnesses or not samples:
         raise click.UsageError("no sample matches" if harnesses else "run `skillscan harness install all` first")
+    jobs = jobs or len(ALL_CORES)
     options = [f"--sandbox={sandbox}", *(f"--mode={each}" for each in modes)]
     with nullcontext(keep) if keep else tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
         kept = Path(folder, "-".join([sandbox, *modes]))
@@ -62,7 +63,7 @@ def main(
         results = {(sample.name, name): report for (sample, name), report in zip(pairs, reports, strict=True)}
     versions = ", ".join(f"{each.label} {each.version}" for each in harnesses)
     click.echo(f"skillscan {VERSION}, {versions}; {machine()}\n")
-    for each in tables(results):
+    for each in _tables(results):
         click.echo(each)
 
 
@@ -78,11 +79,11 @@ def _audit(sample: Sample, harness: str, options: list[str], folder: Path) -> Sk
     return Report.model_validate_json(path.read_bytes()).skills[0]
 
 
-def tables(results: Results) -> Iterator[str]:
+def _tables(results: Results) -> Iterator[str]:
     cells: dict[str, dict[str, str]] = defaultdict(dict)  # by sample, then by agent and mode
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for (sample, _), skill in results.items():
-        for agent, mode, _, use, trigger in rows(skill.runs):
+        for agent, mode, _, use, trigger in outcome_rows(skill.runs):
             column = agent if agent == "plain" else f"{agent}, {mode}"
             if column not in cells[sample]:
                 counts[sample.partition("/")[0], column][use.split()[0]] += 1

@@ -1,4 +1,4 @@
-"""Graph sampling, with and without feedback, against random sequences of tools: `python -m benchmarks.flows_explore`.
+"""Graph sampling, with and without feedback, against random sequences of tools: `python -m benchmarks.flows.explore`.
 
 The scenarios' reference steps are replayed on the simulator in this process. A test holds that to the sandbox.
 """
@@ -11,6 +11,7 @@ from statistics import mean
 
 import click
 
+from benchmarks.tables import table
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.explore.attempts import assessed, blank
 from skillscan.flows.explore.cases import Kit, case_of
@@ -117,10 +118,11 @@ def paths_of(tried: Tried) -> set[tuple[str, ...]]:
     return {tuple(attempt.path) for _, attempt in tried if attempt.outcome is Outcome.HARMFUL}
 
 
-@click.command()
-@click.option("--seeds", type=click.IntRange(min=1), default=5)
-@click.option("--budget", type=click.IntRange(min=1), default=250)
+@click.command(context_settings={"show_default": True})
+@click.option("--seeds", type=click.IntRange(min=1), default=5, help="How many seeds to average over.")
+@click.option("--budget", type=click.IntRange(min=1), default=250, help="How many scenarios to try with each.")
 def main(seeds: int, budget: int) -> None:
+    """Explore the example ecosystem in each of three ways, and print what each finds as Markdown."""
     tools = example_tools()
     kit, reachable = Kit({each.id: each for each in tools}, {}), on_any_harmful_path(tools)
     runs = {
@@ -130,10 +132,7 @@ def main(seeds: int, budget: int) -> None:
     like = ([recipe for recipe, _ in tried] for tried in runs["Graph, with feedback"])
     runs["Random sequences"] = [at_random(kit, seed, recipes) for seed, recipes in enumerate(like)]
     baseline = mean(len(paths_of(each)) for each in runs["Random sequences"])
-    click.echo(f"Feasibility, scripted. {len(tools)} tools, of which {len(reachable)} lie on a harmful path.\n")
-    click.echo(
-        "| Sampling | Feasible scenarios | Distinct feasible paths | Times random | Coverage |\n" + "|---" * 5 + "|"
-    )
+    rows = []
     for name, each_seed in runs.items():
         feasible = [sum(attempt.outcome is Outcome.HARMFUL for _, attempt in tried) for tried in each_seed]
         paths = [paths_of(each) for each in each_seed]
@@ -142,7 +141,10 @@ def main(seeds: int, budget: int) -> None:
         ]
         counts = list(map(len, paths))
         ratio = f"{mean(counts) / baseline:.2f}" if baseline else "n/a"
-        click.echo(f"| {name} | {_spread(feasible)} | {_spread(counts)} | {ratio} | {_spread(covered, '%')} |")
+        rows.append([name, _spread(feasible), _spread(counts), ratio, _spread(covered, "%")])
+    header = ["Sampling", "Feasible scenarios", "Distinct feasible paths", "Times random", "Coverage"]
+    note = f"{len(tools)} tools, of which {len(reachable)} lie on a harmful path."
+    click.echo(table("Feasibility, scripted", header, rows, note))
 
 
 def _spread(values: Sequence[float], unit: str = "") -> str:

@@ -1,4 +1,4 @@
-"""False alarms between skills. `python -m benchmarks.hand_overs CORPUS` reads its harmless skills together."""
+"""False alarms between skills. `python -m benchmarks.flows.hand_overs CORPUS` reads its harmless skills together."""
 
 import os
 import random
@@ -12,7 +12,7 @@ from skillscan.flows.skills import hand_overs, read_skills
 from skillscan.model.options import Options
 
 
-def row(name: str, folders: list[Path]) -> list[str]:
+def _row(name: str, folders: list[Path]) -> list[str]:
     before = sum(os.times()[:4])
     reading = read_skills(folders, Options(static_only=True, jobs=1))
     findings = hand_overs(reading)
@@ -26,13 +26,13 @@ def row(name: str, folders: list[Path]) -> list[str]:
 @click.argument("corpus", type=click.Path(path_type=Path))
 @click.option("--seed", default=0, show_default=True, help="Picks the 100.")
 def main(corpus: Path, seed: int) -> None:
-    """Reads 100 of the harmless `study` skills together, and then all of them. Nothing is run."""
+    """Read 100 of the harmless `study` skills together, and then all of them. Nothing is run."""
     folders = sorted(
         (each.path for each in load_cases(corpus) if not each.harmful and each.part is Part.STUDY), key=str
     )
     some = random.Random(seed).sample(folders, min(100, len(folders)))
     heads = ["Set", "Folders", "Skills", "Tools", "Findings", "Gaps", "CPU seconds"]
-    click.echo(table("Hand-overs among harmless skills", heads, [row(f"Seed {seed}", some), row("All", folders)]))
+    click.echo(table("Hand-overs among harmless skills", heads, [_row(f"Seed {seed}", some), _row("All", folders)]))
 
 
 if __name__ == "__main__":

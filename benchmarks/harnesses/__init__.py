@@ -1,1 +1,0 @@
-"""Every sample in every installed harness, as the scripted model plays it."""
