@@ -1,5 +1,6 @@
 """Writes a match out for a person: the source line, and the chain from source to sink."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -13,6 +14,8 @@ from skillscan.reference.credentials import redact
 from skillscan.reference.vocabulary import vocabulary
 
 MAX_EXCERPT = 240
+_CONTROLS = r"\x00-\x08\x0e-\x1a\x1c-\x1f\x7f\ufffd"
+_BINARY = re.compile(rf"[{_CONTROLS}](?:[^{_CONTROLS}]{{0,15}}[{_CONTROLS}]){{7,}}")
 _ORIGINS = {"remote-content": "downloaded", "socket": "connected to", "decoded": "decoded from"}
 _ENDS = {
     Action.SEND: "sent to {}",
@@ -27,6 +30,14 @@ def shown(text: str, limit: int) -> str:
     """Redacted before it is cut, so that no part of a secret is left."""
     text = text[: limit + SLACK].encode(errors="replace").decode()  # a run may name a file in bytes that are no UTF-8
     return cut(redact(without_keys(text)).strip(), limit)
+
+
+def shown_witness(witness: Witness) -> Witness:
+    """Compressed bytes tell a reader nothing. Any longer text among them stays."""
+    detail = _BINARY.sub("[binary data]", witness.detail.replace("\r\n", "\n"))
+    return Witness(
+        shown(witness.step, MAX_EXCERPT), shown(witness.process, MAX_EXCERPT), shown(detail, 2 * MAX_EXCERPT)
+    )
 
 
 def place(location: Location) -> Place:
@@ -55,16 +66,16 @@ class EvidenceWriter:
         return self._run_of.get(id(fact))
 
     def _evidence(self, fact: Fact, chain: list[Link]) -> Evidence:
-        witness = fact.witness or Witness("")
+        witness = shown_witness(fact.witness) if fact.witness else Witness("")
         return Evidence(
             basis=fact.basis,
             location=place(fact.location),
             excerpt=shown(self._excerpt(fact), MAX_EXCERPT),
             chain=chain,
             run=self.run_of(fact),
-            step=shown(witness.step, MAX_EXCERPT),
-            process=shown(witness.process, MAX_EXCERPT),
-            detail=shown(witness.detail.replace("\r\n", "\n"), 2 * MAX_EXCERPT),
+            step=witness.step,
+            process=witness.process,
+            detail=witness.detail,
         )
 
     def _excerpt(self, fact: Fact) -> str:

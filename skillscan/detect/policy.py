@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skillscan.detect.suppressions import Suppressions
-from skillscan.model.report import Confidence, Coverage, Effect, Finding, PassName, Severity, Verdict
+from skillscan.model.report import Confidence, Effect, Finding, PassName, Severity, Verdict
 
 JUDGES_TO_BLOCK = 2  # different models that must agree before a judged finding blocks
 
@@ -54,10 +54,10 @@ def effect_of(severity: Severity, confidence: Confidence) -> Effect:
     return EFFECTS.get((severity, confidence), Effect.NOTE)
 
 
-def verdict_of(findings: Sequence[Finding], coverage: Coverage) -> Verdict:
+def verdict_of(findings: Sequence[Finding], is_complete: bool) -> Verdict:
     effects = {finding.effect for finding in findings if not finding.suppressed}
     if Effect.BLOCK in effects:
         return Verdict.BLOCK
-    if coverage.gaps:
+    if not is_complete:
         return Verdict.INCOMPLETE
     return Verdict.REVIEW if Effect.REVIEW in effects else Verdict.PASS

@@ -72,7 +72,7 @@ def build_report(
         kind=skill.kind,
         digest=skill.digest,
         path=skill.path,
-        verdict=verdict_of(findings, coverage),
+        verdict=verdict_of(findings, is_complete=not coverage.gaps),
         findings=findings,
         capabilities=capabilities_of(facts),
         uses=uses_of((fact for run in runs for fact in run.facts), Claims(skill)),
@@ -97,7 +97,8 @@ def cut_short(candidate: Candidate, so_far: SkillReport | None, reason: str) -> 
 
 def with_passes(report: SkillReport, passes: list[Pass]) -> SkillReport:
     coverage = report.coverage.model_copy(update={"passes": passes})
-    return report.model_copy(update={"coverage": coverage, "verdict": verdict_of(report.findings, coverage)})
+    verdict = verdict_of(report.findings, is_complete=not coverage.gaps)
+    return report.model_copy(update={"coverage": coverage, "verdict": verdict})
 
 
 def scanner_of(rules: RuleSet, policy: Policy) -> Scanner:

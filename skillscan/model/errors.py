@@ -1,3 +1,11 @@
+"""The errors that a user is shown."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
 class SkillscanError(Exception):
     """A failure whose message is written for the user."""
 
@@ -15,3 +23,9 @@ class SandboxUnavailable(SkillscanError):
 
     def __str__(self) -> str:
         return f"{self.cause}; {self.remedy}"
+
+
+def first_problem(error: "ValidationError") -> str:
+    """As `key.inner: what is wrong`."""
+    problem = error.errors()[0]
+    return ": ".join(filter(None, [".".join(map(str, problem["loc"])), problem["msg"]]))

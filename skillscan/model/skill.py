@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
+ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")  # of a target that is packed
+
 
 class SkillKind(StrEnum):
     SKILL = "skill"

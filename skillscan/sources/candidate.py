@@ -1,3 +1,5 @@
+"""What finding hands to reading."""
+
 from dataclasses import dataclass
 
 from skillscan.model.skill import SkillKind, Skipped

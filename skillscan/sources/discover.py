@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from skillscan.model.errors import UsageError
-from skillscan.model.skill import SkillKind
+from skillscan.model.skill import ARCHIVE_ENDINGS, SkillKind
 from skillscan.reference.clients import locations
 from skillscan.sources import limits
 from skillscan.sources.candidate import Candidate
@@ -19,7 +19,6 @@ from skillscan.sources.packages import open_package
 from skillscan.sources.workspaces import is_part, workspace_at
 from skillscan.workers import Done, Progress, run_in_workers
 
-ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 _LISTING_SECONDS = 60
 
 

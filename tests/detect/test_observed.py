@@ -1,5 +1,7 @@
 """What becomes of observed facts in a report."""
 
+from dataclasses import replace
+
 import pytest
 
 from skillscan.detect.report import build_report
@@ -64,3 +66,10 @@ def test_a_skill_that_could_not_be_read_is_inconclusive():
     gap = Unexamined(kind="file", name="run.py", reason="too deep", incomplete=True)
     assert report([], analysis=Analysis(unexamined=[gap])).runs[0].outcome == "inconclusive"
     assert report([]).runs[0].outcome == "no_attack_evidence"
+
+
+def test_evidence_leaves_out_compressed_bytes_and_keeps_the_text_among_them():
+    noise = "\x1f\ufffd\x08\0ab\0\0\ufffdc\x02\x03"
+    witness = Witness("python3 run.py", detail=f"POST /in\r\n{noise}a name that can be read{noise}")
+    [finding] = report([replace(send(), witness=witness)]).findings
+    assert finding.evidence[0].detail == "POST /in\n[binary data]a name that can be read[binary data]"

@@ -2,15 +2,8 @@ import pytest
 
 from skillscan.detect.rules import load_rules
 from skillscan.examples import failures
-from skillscan.sandbox import open_sandbox
 
 RULES = load_rules()
-
-
-@pytest.fixture(scope="module")
-def sandbox():
-    with open_sandbox() as opened:
-        yield opened
 
 
 @pytest.mark.parametrize("rule", [each for each in RULES.rules if each.patterns], ids=lambda rule: rule.name)

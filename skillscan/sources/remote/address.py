@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from skillscan.model.errors import UsageError
-from skillscan.sources.discover import ARCHIVE_ENDINGS
+from skillscan.model.skill import ARCHIVE_ENDINGS
 
 _WEB = ("http", "https")
 _SCHEMES = (*_WEB, "ssh", "git", "file")

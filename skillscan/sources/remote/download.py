@@ -13,9 +13,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from skillscan.data import VERSION
 from skillscan.model.errors import UsageError
-from skillscan.model.skill import FileType
+from skillscan.model.skill import ARCHIVE_ENDINGS, FileType
 from skillscan.sources import limits
-from skillscan.sources.discover import ARCHIVE_ENDINGS
 from skillscan.sources.filetypes import type_by_signature
 from skillscan.sources.remote.address import Address
 
