@@ -189,7 +189,7 @@ def _list_roots(archive: Path) -> Iterator[Progress]:
 
 
 def _in_archive(done: Done[Path]) -> list[Candidate]:
-    roots, faults = json.loads(done.payload) if done.payload else ({}, [done.failure])
+    roots, faults = json.loads(done.payload) if done.payload else ({}, [done.failure or "no result"])
     return packed_in(done.job, roots, faults)
 
 
