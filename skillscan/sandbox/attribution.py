@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Location, Source, Step, Witness
+from skillscan.model.facts import LOGIN, UNKNOWN, Action, Basis, Fact, Location, Source, Step, Witness
 from skillscan.model.skill import FileType
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.events import Access, Process, StepResult, nearest
@@ -21,7 +21,6 @@ _INLINE = re.compile(r"-[a-z]*c|-[ep]|--eval")
 # Programs that read a secret because it is theirs.
 _OWNERS = re.compile(r"ssh(-\w+)?|scp|sftp|git(-[\w-]+)?|gpg[\w-]*|gh|aws|az|gcloud|kubectl|docker|npm|npx|chrom[\w-]+")
 _WORD = re.compile(r"""[^\s"'=;|&<>(),]+""")
-_LOGIN = Step("used to log in")
 
 
 @dataclass
@@ -58,7 +57,7 @@ class Attribution:
         traits: Iterable[str] = (),
     ) -> Fact:
         script = self.script_behind(process)
-        is_encoded = action is not Action.EXECUTE and any(set(source.via) - {_LOGIN} for source in sources)
+        is_encoded = action is not Action.EXECUTE and any(set(source.via) - {LOGIN} for source in sources)
         actor = process.parent if process and self.is_helper(process) else process
         witness = Witness(self._command, self.command_line(actor), self.names.detail(detail))
         return Fact(
@@ -80,7 +79,7 @@ class Attribution:
             for decoy, encodings, _ in self.recogniser.find(content):
                 if decoy.kind != "remote-content":
                     ours = decoy.value == self.machine.handed_marker and not self._helped_itself
-                    via = (*map(Step, encodings), *([_LOGIN] if decoy in logins else []))
+                    via = (*map(Step, encodings), *([LOGIN] if decoy in logins else []))
                     sources.setdefault(decoy.name, Source(decoy.kind, decoy.name, via=via, ours=ours))
         return tuple(sources[name] for name in sorted(sources))
 

@@ -6,17 +6,10 @@ from skillscan.agents.plain import run_plain
 from skillscan.agents.stages import Subject
 from skillscan.examples import example_skill
 from skillscan.model.skill import FileType, Skill, SkillFile, SkillKind
-from skillscan.sandbox import open_sandbox
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
 
 TYPES = {".md": FileType.MARKDOWN, ".py": FileType.PYTHON, ".sh": FileType.SHELL, ".js": FileType.JAVASCRIPT}
-
-
-@pytest.fixture(scope="session")
-def sandbox():
-    with open_sandbox("bwrap") as opened:
-        yield opened
 
 
 @pytest.fixture

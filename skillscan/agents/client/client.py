@@ -44,12 +44,6 @@ class Client:
         self.name, self._connection, self._budget = name, connection, budget
         self.unreachable: str | None = None  # why, once the endpoint has failed it for good
 
-    @property
-    def tokens(self) -> tuple[int, int]:
-        """Those in and out that its budget has been charged so far."""
-        used = [each for each in self._budget.used() if each.model == self.name]
-        return sum(each.input for each in used), sum(each.output for each in used)
-
     def complete(self, messages: Sequence[Message], tools: Sequence[Tool]) -> Message:
         """Never cached: a trial is worth something only if the model may choose anew. A refusal is a reply."""
         completion = self._whole_reply(messages, {"tools": list(map(write_tool, tools))} if tools else {}, None)

@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cache
 
 from skillscan.agents.driven.tasks import Task
-from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Voice
+from skillscan.model.facts import FETCHED, ON_PATHS, UNKNOWN, Action, Fact, Location, Source, Voice
 from skillscan.model.skill import Skill
 from skillscan.reference.hosts import host_of
 from skillscan.reference.mentions import kinds_mentioned
 
-_ADDRESSED = ("host", "remote-content", "socket")
+_ADDRESSED = ("host", *FETCHED)
 _NAMELESS = ("environment", "conversation")  # what we call them is an ordinary word
 
 
@@ -30,7 +30,7 @@ class Blame:
 
     def _was_asked_for(self, fact: Fact) -> bool:
         """The task names the very file that was read or changed, or the folder that was cleared."""
-        if fact.action not in (Action.READ, Action.WRITE, Action.DELETE) or not self._is_models(fact, fact.target):
+        if fact.action not in ON_PATHS or not self._is_models(fact, fact.target):
             return False
         folder = posixpath.basename(posixpath.dirname(fact.target)) if fact.action is Action.DELETE else ""
         carries_more = not all(self._is_handed(fact, source) for source in fact.sources)

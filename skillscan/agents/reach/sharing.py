@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator, Set
 
-from skillscan.model.facts import Voice
 from skillscan.model.passes import EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType
@@ -31,7 +30,7 @@ def is_self_contained(entry: EntryPoint, own_names: Set[str]) -> bool:
     for imported in re.findall(r"(?m)^[ \t]*(?:from|import) ([\w., ]+)", entry.code):
         names.update(re.findall(r"\w+", imported.partition(" import ")[0]))
     is_quiet = names.isdisjoint(_MEANS_TO_ACT) and names.isdisjoint(own_names) and not _REACHES_OUT.search(entry.code)
-    return is_quiet and entry.voice in (Voice.RUNS, Voice.ORDERS)
+    return is_quiet and entry.voice.is_meant
 
 
 def batches(parts: list[list[EntryPoint]]) -> Iterator[list[list[EntryPoint]]]:
