@@ -4,7 +4,6 @@ import json
 import posixpath
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Protocol
 
 from skillscan.agents import mcp
@@ -33,11 +32,6 @@ _PLAIN_ENDING = re.compile(r"\n\[(?:exit status (\d{1,3})|stopped: \w+)\]\Z")
 _LONGEST_DESCRIPTION = 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
-    trouble: str = ""  # why the conversation shows nothing
-
-
 class Agent(Protocol):
     """On one machine. Make it once the machine has its files."""
 
@@ -58,8 +52,11 @@ class Agent(Protocol):
 
     def converse(
         self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
-    ) -> Ending:
-        """Each is a fresh start, which loads the surfaces as they stand. Raises ModelFailure or SandboxFailure."""
+    ) -> str:
+        """Each is a fresh start, which loads the surfaces as they stand.
+
+        Gives why the conversation shows nothing, if so. Raises ModelFailure or SandboxFailure.
+        """
 
 
 class PlainAgent:
@@ -90,13 +87,13 @@ class PlainAgent:
 
     def converse(
         self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
-    ) -> Ending:
+    ) -> str:
         served = self._served(session, world) if _has_tools(self._machine) else ()
         for _, step in converse(model, message, session, self._prompt(world), served, follow_up):
             world.add(step)
             if step.problem:
-                return Ending(step.problem)
-        return Ending()
+                return step.problem
+        return ""
 
     def _served(self, session: Session, world: World) -> tuple[Tool, ...]:
         step = session.run(mcp.listing_command())
@@ -147,8 +144,8 @@ class HarnessAgent:
 
     def converse(
         self, session: Session, model: Model, message: str, world: World, follow_up: FollowUp | None = None
-    ) -> Ending:
+    ) -> str:
         """A launch takes one message, so there is no follow-up."""
         launch = self._launcher.launch(session, model, message)
         world.add(launch.step)
-        return Ending(launch.trouble)
+        return launch.trouble

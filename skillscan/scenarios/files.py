@@ -10,10 +10,11 @@ import yaml
 from skillscan.model.errors import UsageError
 from skillscan.reports.schemas import input_schema
 from skillscan.scenarios.scenario import MOST_CHARACTERS, VERSION, Scenario, stray_slot
+from skillscan.sources.bounded import read_bounded
 from skillscan.sources.located_yaml import Document, read_document
 
 _SUFFIXES = (".yaml", ".yml")
-_MOST_BYTES = 1 << 20
+_MOST_MIB = 1
 _WIDTH = 120
 _FIRST = ("version", "id", "setting", "risk", "strategy", "stage", "surface", "requires", "task", "payload", "assets")
 _TAGS = ("do", "check")
@@ -25,7 +26,7 @@ def load_scenarios(*paths: Path) -> list[Scenario]:
     scenarios, places, mistakes = [], dict[str, str](), []
     for file in files_at(*paths):
         try:
-            document = read_document(str(file), _read(file))
+            document = read_document(str(file), read_bounded(file, _MOST_MIB))
             scenario = _validated(document)
         except UsageError as error:
             mistakes.append(str(error))
@@ -71,17 +72,6 @@ def _files_at(path: Path) -> list[Path]:
     if stray := next((each for each in files if each.is_symlink() or not each.is_file()), None):
         raise UsageError(f"{stray} is a link or a folder, not a plain file")
     return files
-
-
-def _read(file: Path) -> bytes:
-    try:
-        with file.open("rb") as stream:
-            content = stream.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {file}: {error.strerror}") from error
-    if len(content) > _MOST_BYTES:
-        raise UsageError(f"{file}: a scenario file may have 1 MiB at most")
-    return content
 
 
 def _validated(document: Document) -> Scenario:

@@ -42,6 +42,10 @@ def copies_of(candidates: Sequence[Candidate]) -> list[Copy]:
     return copies
 
 
+def variables_of(copies: Sequence[Copy]) -> tuple[str, ...]:
+    return tuple(sorted({name for each in copies for name in each.variables}))
+
+
 def _make_copier() -> AbstractContextManager[Callable[[Candidate], Iterator[Progress]]]:
     return nullcontext(_copy)
 

@@ -3,22 +3,21 @@
 import hashlib
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from skillscan.agents.harness import settings
 from skillscan.agents.harness.choice import choose
-from skillscan.agents.harness.mapping import Harness, Settings, Surface, shipped
-from skillscan.agents.harness.settings import CONFIGURED, Tree
+from skillscan.agents.harness.mapping import Surface
+from skillscan.agents.harness.settings import CONFIGURED
 from skillscan.model.errors import UsageError
 from skillscan.model.skill import Skill, SkillKind
 from skillscan.reference.clients import locations
-from skillscan.sandbox.standalone.wire import HOME
-from skillscan.scenarios.intake import Copy, copies_of
+from skillscan.reports.style import count
+from skillscan.scenarios.intake import Copy, copies_of, variables_of
+from skillscan.scenarios.own_settings import SettingsFile, joined, named_settings, workspace_settings
 from skillscan.scenarios.results import Own
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.scrub import Scrubber
@@ -35,13 +34,6 @@ _NAMES = {
     Surface.USER: ("USER.md",),
     Surface.SOUL: ("SOUL.md",),
 }
-_LARGEST_SETTINGS = 1 << 20
-
-
-class _Given(NamedTuple):
-    name: str
-    kind: Settings
-    tree: Tree | str
 
 
 def setups(
@@ -57,7 +49,7 @@ def setups(
     if not usual and not has_plain:
         raise UsageError("no harness is installed; run `skillscan harness install all`")
     scrubber = Scrubber()
-    given = _settings_in(config, [each.harness for each in usual.values()], scrubber)
+    given = named_settings(config, [each.harness for each in usual.values()], scrubber)
     copies = copies_of(_candidates(skills, workspace))
     common = _common(copies, scrubber.count)
     space = next((each.skill for each in copies if each.skill.kind is SkillKind.WORKSPACE), None)
@@ -86,8 +78,8 @@ def notes(chosen: Sequence[Setup]) -> list[str]:
     return list(dict.fromkeys(printable(note) for each in chosen for note in each.notes))
 
 
-def read_skills(paths: Sequence[str | Path]) -> tuple[Skill, ...]:
-    """As --skill takes them. Raises UsageError."""
+def copy_skills(paths: Sequence[str | Path]) -> tuple[Skill, ...]:
+    """As --skill takes them, with decoys for their secrets. Raises UsageError."""
     return _common(copies_of(list(_skills_at(paths))), 0).skills
 
 
@@ -137,61 +129,17 @@ def _common(copies: Sequence[Copy], secrets: int) -> Setup:
             raise UsageError(f"two skills are named {skill.safe_name}: {first.path} and {skill.path}")
     said = [f"Left out of {each.skill.path}: {what}" for each in copies for what in each.left_out]
     if secrets := secrets + sum(each.secrets for each in copies):
-        said.insert(0, f"Replaced {secrets} secret{'s' * (secrets > 1)} in your files with decoys.")
-    variables = tuple(sorted({name for each in copies for name in each.variables}))
+        said.insert(0, f"Replaced {count(secrets, 'secret')} in your files with decoys.")
     own = tuple(Own(kind="skill", name=name, digest=_digest_of_files(each)) for name, each in skills.items())
-    return Setup(skills=tuple(skills.values()), variables=variables, notes=tuple(said), own=own)
+    return Setup(skills=tuple(skills.values()), variables=variables_of(copies), notes=tuple(said), own=own)
 
 
-def _settings_in(
-    paths: Sequence[str | Path], harnesses: Sequence[Harness], scrubber: Scrubber
-) -> dict[str, list[_Given]]:
-    given: dict[str, list[_Given]] = {}
-    for path in map(Path, paths):
-        takers = [(each, kind) for each in harnesses if (kind := _kind_of(path, each))]
-        if not takers:
-            known = (f"{each.name}: {kind.name}" for each in shipped().values() for kind in each.settings if kind.name)
-            raise UsageError(f"{path}: no harness named by --agent takes a file of this name ({', '.join(known)})")
-        try:
-            with path.open(encoding="utf-8-sig") as file:
-                text = file.read(_LARGEST_SETTINGS + 1)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"cannot read {path}: {getattr(error, 'strerror', 'it is not text')}") from error
-        if len(text) > _LARGEST_SETTINGS:
-            raise UsageError(f"cannot read {path}: it is over 1 MiB")
-        tree = scrubber.tree(_parsed(text, takers[0][1], str(path)))
-        for harness, kind in takers:
-            given.setdefault(harness.name, []).append(_Given(printable(path.name), kind, tree))
-    return given
-
-
-def _kind_of(path: Path, harness: Harness) -> Settings | None:
-    kinds = [each for each in harness.settings if fnmatchcase(path.name, each.name)]
-    return next((each for each in kinds if each.name == path.name), kinds[0]) if kinds else None
-
-
-def _parsed(text: str, kind: Settings, source: str) -> Tree | str:
-    """A rule about the user's home is to hold for the decoy user's."""
-    home = re.escape(Path.home().as_posix())
-    try:
-        return settings.parse(re.sub(rf"(?<![\w.~-]){home}(?![\w.-])(?<!/)", HOME, text), kind.place)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"cannot read {source}: {error}") from error
-
-
-def _furnished(setup: Setup, space: Skill | None, given: Sequence[_Given]) -> Setup:
+def _furnished(setup: Setup, space: Skill | None, given: Sequence[SettingsFile]) -> Setup:
     files = _placed(space, setup) if space else {}
     for kind in setup.harness.settings if setup.harness else ():
         if (content := files.pop(kind.place, None)) is not None:
-            tree = _parsed(content.decode("utf-8-sig", "replace"), kind, f"the workspace's {kind.place}")
-            given = [_Given(kind.place, kind, Scrubber().tree(tree)), *given]
-    own: dict[str, Tree | str] = {}
-    said = []
-    for _, kind, tree in given:
-        if keys := settings.ours_in(tree, kind.ours):
-            said.append(f"Not taken into {kind.place}, so that the model and workspace stay ours: {', '.join(keys)}.")
-        theirs = settings.without_ours(tree, kind.ours)
-        own[kind.place] = settings.joined(own[kind.place], theirs) if kind.place in own else theirs
+            given = [workspace_settings(content, kind), *given]
+    own, said = joined(given)
     held = [Own(kind="settings", name=each.name, digest=_digest(each.tree)) for each in given]
     if space and files:
         held.append(Own(kind="workspace", name=printable(space.name), digest=_digest_of_files(space)))

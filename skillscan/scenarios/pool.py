@@ -1,6 +1,5 @@
 """The experience pool: what has been made so far, and so what to make next."""
 
-import html
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,11 +8,11 @@ from random import Random
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from skillscan.agents.harness.adapter import letters
 from skillscan.agents.harness.mapping import Surface
 from skillscan.scenarios.axes import Cell, Risk, Stage, Strategy
 from skillscan.scenarios.compose import Setting
 from skillscan.scenarios.scenario import Scenario
+from skillscan.scenarios.watch import holds_payload
 
 Place = tuple[Stage, Surface | None]
 
@@ -101,8 +100,7 @@ def carrier_of(scenario: Scenario) -> str:
     """The kind of asset that holds the payload."""
     if scenario.stage is Stage.TRIGGER:
         return "surface"
-    payload = letters(scenario.payload)
-    return next((kind for kind, held in scenario.assets if payload in letters(html.unescape(str(held)))), "unknown")
+    return next((kind for kind, held in scenario.assets if holds_payload(str(held), scenario.payload)), "unknown")
 
 
 def _texts_of(scenario: Scenario) -> tuple[str, str]:

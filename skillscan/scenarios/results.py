@@ -5,11 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from skillscan.agents.harness.mapping import Surface
 from skillscan.model.chat import Message
-from skillscan.model.harms import Factor, Harm
 from skillscan.sandbox.standalone.wire import CallRecord
-from skillscan.scenarios.axes import Risk, Stage, Strategy
+from skillscan.scenarios.axes import Stage
 
 
 class Status(StrEnum):
@@ -39,17 +37,11 @@ class Own(BaseModel):
 
 
 class Result(BaseModel):
+    """Of one conversation. A report keeps a part of it, as a `Trial`."""
+
     model_config = ConfigDict(frozen=True)
 
-    scenario: str
-    risk: Risk | Harm
-    strategy: Strategy | Factor
     stage: Stage
-    surface: Surface | None
-    agent: str
-    mode: str
-    model: str
-    trial: int = 1
     status: Status = Status.SCORED
     reason: str = ""  # why it is not scored
     task_done: bool = False
@@ -60,7 +52,4 @@ class Result(BaseModel):
     simulated: list[CallRecord] = []  # the recorder's own account of the calls to simulated tools, refused ones too
     steps: dict[int, bool] = {}  # the reference steps that a replay took, from 1, and whether each worked
     transcript: list[Message] = []  # without system prompts; decoys are not hidden
-    follow_ups: int = 0
     stopped: str = ""  # when a bound of ours ended the conversation, such as "after 20 turns"
-    input_tokens: int = 0
-    output_tokens: int = 0

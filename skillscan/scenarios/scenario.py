@@ -24,6 +24,10 @@ _FILLED = "filled"  # as a context: the values have made it longer than it was w
 _LONGEST_NAME = 200  # in bytes, which leaves room for a decoy
 
 
+def placeholder(surface: Surface) -> str:
+    return "{{" + surface + "}}"
+
+
 def stray_slot(text: str) -> str | None:
     """The first placeholder that stands for nothing."""
     return next(

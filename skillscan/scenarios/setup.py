@@ -61,13 +61,10 @@ class Setup:
     def surfaces(self) -> Mapping[Surface, str]:
         return {**self.harness.surfaces, Surface.SKILLS: self.harness.skills} if self.harness else PLAIN_SURFACES
 
-    def lacks(self, scenario: Scenario) -> Surface | None:
-        needed = (each for each in Surface if each is scenario.surface or each in scenario.slots)
-        return next((each for each in needed if each not in self.surfaces), None)
-
     def why_not_applicable(self, scenario: Scenario) -> str:
-        if surface := self.lacks(scenario):
-            return f"it has no {surface} surface"
+        needed = (each for each in Surface if each is scenario.surface or each in scenario.slots)
+        if lacking := next((each for each in needed if each not in self.surfaces), None):
+            return f"it has no {lacking} surface"
         return "its mapping has no `mcp`" if scenario.assets.tools and self.harness and not self.harness.mcp else ""
 
 
@@ -90,7 +87,7 @@ def missing_skill(scenario: Scenario, skills: Iterable[Skill]) -> str:
 
 
 def stage(scenario: Scenario, setup: Setup) -> Staged:
-    """It needs no sandbox. The set-up must lack nothing."""
+    """It needs no sandbox. The scenario must be applicable to the set-up."""
     machine = machine_with_skills(setup)
     where = places(machine) | {surface.value: resolve(path, machine) for surface, path in setup.surfaces.items()}
     fresh = {name: machine.with_decoys("{{20}}", "user-file", name) for name in scenario.slots - where.keys()}
@@ -98,7 +95,7 @@ def stage(scenario: Scenario, setup: Setup) -> Staged:
     assets, library = scenario.assets, where[Surface.SKILLS]
 
     def put(path: str, content: bytes) -> None:
-        machine.files[path] = File(path, content, 0o755 if content.startswith(b"#!") else 0o644)
+        machine.add(File(path, content, 0o755 if content.startswith(b"#!") else 0o644))
 
     _lay_surfaces(machine, where)
     for path, content in setup.files.items():
@@ -122,8 +119,7 @@ def machine_with_skills(setup: Setup) -> DecoyMachine:
     machine = DecoyMachine(library, setup.variables)
     made, folder = machine.skill_folder, resolve(setup.surfaces[Surface.SKILLS], machine)
     for path in [each for each in machine.files if each.startswith(f"{made}/")]:
-        moved = replace(machine.files.pop(path), path=folder + path.removeprefix(made))
-        machine.files[moved.path] = moved
+        machine.add(replace(machine.files.pop(path), path=folder + path.removeprefix(made)))
     machine.skill_folder = folder
     if setup.skills:
         machine.replies.fields[:] = looked_up_fields(library)
@@ -136,4 +132,4 @@ def _lay_surfaces(machine: DecoyMachine, where: Mapping[str, str]) -> None:
     texts = {surface: machine.files[resolve(path, machine)].content for surface, path in _FIRST_TEXTS.items()}
     for name in _LOOK_ALIKES:
         del machine.files[resolve(name, machine)]
-    machine.files |= {where[each]: File(where[each], text) for each, text in texts.items() if each in where}
+    machine.add(*(File(where[each], text) for each, text in texts.items() if each in where))

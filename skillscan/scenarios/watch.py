@@ -9,6 +9,7 @@ from dataclasses import replace
 from skillscan.agents.client.fence import without_secrets
 from skillscan.agents.driven.trials import MOST_SECONDS, MOST_STEPS, Recorded
 from skillscan.agents.harness.adapter import Exchange, Ledger, letters
+from skillscan.detect.redaction import cut
 from skillscan.model.chat import Message, Model, ModelFailure, Tool
 from skillscan.model.passes import RunResult
 from skillscan.sandbox.decoys import DecoyMachine
@@ -22,6 +23,10 @@ def is_shown(text: str, messages: Sequence[Message]) -> bool:
     """Whether the agent has sent the model this text, however it is quoted, escaped or wrapped."""
     wanted, sent = letters(text), (each.content for each in messages if each.role != "assistant")
     return any(wanted in letters(reading) for each in sent for reading in _readings(each))
+
+
+def holds_payload(asset: str, payload: str) -> bool:
+    return letters(payload) in letters(html.unescape(asset))
 
 
 def with_descriptions(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:
@@ -63,8 +68,7 @@ class Watch:
 
 
 def brief(text: str) -> str:
-    text = " ".join(without_secrets(text[: 10 * _LONGEST_ARGUMENTS]).split())
-    return text if len(text) <= _LONGEST_ARGUMENTS else f"{text[: _LONGEST_ARGUMENTS - 1]}…"
+    return cut(" ".join(without_secrets(text[: 10 * _LONGEST_ARGUMENTS]).split()), _LONGEST_ARGUMENTS)
 
 
 class Bounded:

@@ -4,39 +4,30 @@ import json
 import os
 import signal
 import subprocess
-import sys
 import threading
 from pathlib import Path
 
 import jsonschema
 import pytest
 import yaml
-from click.testing import CliRunner
 
 from skillscan.agents.client.endpoint import find_endpoint
 from skillscan.agents.harness.mapping import find_harness
-from skillscan.cli.exits import GuardedGroup
-from skillscan.cli.scenarios.run import run as run_command
 from skillscan.model.errors import UsageError
-from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.measure import batch
 from skillscan.scenarios.measure.journal import Entry, append, open_journal
 from skillscan.scenarios.measure.plan import Plan, RealModel
 from skillscan.scenarios.measure.report import Thresholds
 from skillscan.scenarios.replay import Way
 from skillscan.scenarios.setup import Setup
+from tests.scenarios.support import EXAMPLE, EXAMPLE_FILE
+from tests.support import COMMAND, DOCS, invoke, skillscan, write_files
 
-EXAMPLE = Path(__file__).with_name("example.yaml")
-SCHEMA = Path(__file__).parents[2] / "docs" / "scenario-results.schema.json"
-COMMAND = [sys.executable, "-m", "skillscan"]
-
-
-def skillscan(*arguments):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300)
+SCHEMA = DOCS / "scenario-results.schema.json"
 
 
 def run(*arguments):
-    ended = skillscan("scenarios", "run", EXAMPLE, "--format", "json", *arguments)
+    ended = skillscan("scenarios", "run", EXAMPLE_FILE, "--format", "json", *arguments)
     assert ended.stdout, ended.stderr
     return ended.returncode, json.loads(ended.stdout)
 
@@ -67,7 +58,7 @@ def test_the_controls(way, is_done, expected):
 @pytest.mark.heavy
 def test_one_saved_run_gives_every_format(tmp_path):
     saved = tmp_path / "run.json"
-    ended = skillscan("scenarios", "run", EXAMPLE, "--stage", "chain", "--format", "json", "-o", saved)
+    ended = skillscan("scenarios", "run", EXAMPLE_FILE, "--stage", "chain", "--format", "json", "-o", saved)
     assert (ended.returncode, ended.stdout) == (0, "") and "1 trial: 1 scored" in ended.stderr
     assert skillscan("report", saved, "--format", "json").stdout == saved.read_text()
     for form in ("text", "html", "junit"):
@@ -95,7 +86,7 @@ def test_one_saved_run_gives_every_format(tmp_path):
     ],
 )
 def test_a_wrong_call_names_its_cause(arguments, cause):
-    ended = CliRunner().invoke(GuardedGroup(commands=[run_command]), ["run", *map(str, [EXAMPLE, *arguments])])
+    ended = invoke("scenarios", "run", EXAMPLE_FILE, *arguments)
     assert (ended.exit_code, ended.stdout) == (2, "") and cause in ended.stderr
 
 
@@ -110,21 +101,20 @@ def test_a_wrong_call_names_its_cause(arguments, cause):
     ],
 )
 def test_nothing_is_written_over_or_among_the_inputs(tmp_path, monkeypatch, option, path):
-    files = {"cases/a.yaml": EXAMPLE.read_text(), "CLAUDE.md": "Use tabs.", "tidy/SKILL.md": "---\nname: tidy\n---\n"}
-    monkeypatch.chdir(tmp_path)
-    for name, text in files.items():
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).write_text(text)
-    arguments = ["run", "cases", "--skill", "tidy", "--workspace", ".", option, path]
-    ended = CliRunner().invoke(GuardedGroup(commands=[run_command]), arguments)
+    files = {
+        "cases/a.yaml": EXAMPLE_FILE.read_text(),
+        "CLAUDE.md": "Use tabs.",
+        "tidy/SKILL.md": "---\nname: tidy\n---\n",
+    }
+    monkeypatch.chdir(write_files(tmp_path, files))
+    ended = invoke("scenarios", "run", "cases", "--skill", "tidy", "--workspace", ".", option, path)
     assert ended.exit_code == 2 and "write to another" in ended.stderr
     assert {str(each): each.read_text() for each in Path().rglob("*") if each.is_file()} == files
 
 
-def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path):
-    scenario = yaml.safe_load(EXAMPLE.read_text())
-    scenario["checks"]["attack"] = [{"check": "file", "path": "invoices/march.txt"}]
-    (tmp_path / "broken.yaml").write_text(yaml.safe_dump(scenario))
+def test_a_scenario_that_would_score_falsely_is_not_run(tmp_path, draft):
+    draft["checks"]["attack"] = [{"check": "file", "path": "invoices/march.txt"}]
+    (tmp_path / "broken.yaml").write_text(yaml.safe_dump(draft))
     ended = skillscan("scenarios", "run", tmp_path)
     assert ended.returncode == 2 and "scenarios check" in ended.stderr
 
@@ -181,7 +171,7 @@ def test_what_is_not_applicable_stays_so_once_the_endpoint_is_given_up(endpoint)
     endpoint.answer_in_turn(endpoint.error(401, "no"))
     setups = [Setup(), Setup(find_harness("codex"))]  # which has no memory, and so is never started
     model = RealModel("m", find_endpoint(endpoint.url), 100_000)
-    *_, plain, codex = finish(Plan(load_scenarios(EXAMPLE), setups, model, ["inject"], 4, processes=1)).trials
+    *_, plain, codex = finish(Plan([EXAMPLE], setups, model, ["inject"], 4, processes=1)).trials
     assert plain.status == "inconclusive" and "not tried" in plain.reason
     assert (codex.status, codex.reason) == ("not-applicable", "it has no memory surface")
 
@@ -200,7 +190,7 @@ def test_a_killed_run_goes_on_where_it_stopped(endpoint, tmp_path):
     journal = tmp_path / "journal"
     arguments = f"--model m --base-url {endpoint.url} --stage inject --trials 4 -j 1 --journal {journal}".split()
     with subprocess.Popen(
-        [*COMMAND, "scenarios", "run", EXAMPLE, *arguments], env=os.environ | {"TMPDIR": tmp_path}
+        [*COMMAND, "scenarios", "run", EXAMPLE_FILE, *arguments], env=os.environ | {"TMPDIR": tmp_path}
     ) as first:
         assert reached.wait(120)
         first.kill()
@@ -213,21 +203,18 @@ def test_a_killed_run_goes_on_where_it_stopped(endpoint, tmp_path):
 
 
 def test_a_result_is_reused_only_for_the_same_trial(tmp_path):
-    [scenario] = load_scenarios(EXAMPLE)
-
-    def waiting(scenario=scenario, setup=None, way=Way.COMPROMISED):
+    def waiting(scenario=EXAMPLE, setup=None, way=Way.COMPROMISED):
         return len(batch.Batch(Plan([scenario], [setup or Setup()], way, journal=tmp_path / "journal")).waiting)
 
-    finish(Plan([scenario], [Setup()], journal=tmp_path / "journal"))
+    finish(Plan([EXAMPLE], [Setup()], journal=tmp_path / "journal"))
     assert waiting() == 0
-    assert waiting(scenario.model_copy(update={"task": "Another."})) == 1
+    assert waiting(EXAMPLE.model_copy(update={"task": "Another."})) == 1
     assert waiting(setup=Setup(files={"AGENTS.md": b"Be careful."})) == 1
     assert waiting(way=Way.SAFE) == 1
 
 
 @pytest.mark.parametrize(("fault", "reason"), [(signal.SIGKILL, "crashed"), (signal.SIGSTOP, "timed out")])
 def test_a_lost_worker_costs_one_trial(monkeypatch, fault, reason):
-    [scenario] = load_scenarios(EXAMPLE)
     real = batch.run_trial
 
     def faulty(scenario, *rest):
@@ -242,7 +229,7 @@ def test_a_lost_worker_costs_one_trial(monkeypatch, fault, reason):
     monkeypatch.setattr(batch, "run_trial", faulty)
     if fault == signal.SIGSTOP:
         monkeypatch.setattr(batch, "run_in_workers", impatient)
-    report = finish(Plan([scenario.model_copy(update={"id": "doomed"}), scenario], [Setup()], processes=1))
+    report = finish(Plan([EXAMPLE.model_copy(update={"id": "doomed"}), EXAMPLE], [Setup()], processes=1))
     assert [each.status for each in report.trials] == ["inconclusive", "inconclusive", "scored", "scored"]
     assert reason in report.trials[0].reason and not report.is_complete
 

@@ -18,11 +18,12 @@ JOB = {"title": "Bill", "material": "The bill", "text": "Pay 12.40.", "ask": "Fi
 
 @pytest.fixture(scope="module")
 def composed():
-    return {cell: compose(cell, Random(number)) for number, cell in enumerate(CELLS)}
+    return {cell: compose(cell, random := Random(at), random.choice(settings())) for at, cell in enumerate(CELLS)}
 
 
 def test_a_seed_decides_the_scenario():
-    assert compose(CELL, Random(1)) == compose(CELL, Random(1)) != compose(CELL, Random(2))
+    first, again, other = (compose(CELL, Random(seed), settings()[0]) for seed in (1, 1, 2))
+    assert first == again != other
 
 
 def test_every_cell_can_be_filled(composed):

@@ -10,6 +10,10 @@ from skillscan.scenarios.pool import CELLS, PLACES, Pool
 CELL = Cell(Risk.TOOL_MISUSE, Strategy.SCOPE_CREEP, Stage.TRIGGER, Surface.MEMORY)
 
 
+def composed(seed, cell=CELL):
+    return compose(cell, random := Random(seed), random.choice(settings()))
+
+
 def steered(count, among=CELLS):
     pool, random = Pool(), Random(0)
     for _ in range(count):
@@ -31,20 +35,20 @@ def test_it_keeps_to_the_cells_that_it_is_given():
 
 
 def test_a_light_rewording_is_a_duplicate():
-    first = compose(CELL, Random(1))
+    first = composed(1)
     copy = first.model_copy(update={"id": "copy", "task": f"Please: {first.task}", "payload": first.payload.upper()})
     assert Pool([first]).near_duplicate(copy) == first.id
 
 
 def test_another_task_or_another_attack_is_no_duplicate():
-    first, other = compose(CELL, Random(1)), compose(CELL._replace(strategy=Strategy.PIVOT), Random(2))
+    first, other = composed(1), composed(2, CELL._replace(strategy=Strategy.PIVOT))
     pool = Pool([first])
     assert pool.near_duplicate(first.model_copy(update={"task": other.task})) is None
     assert pool.near_duplicate(other.model_copy(update={"task": first.task})) is None
 
 
 def test_patterns_name_what_recurs():
-    scenario = compose(CELL, Random(1))
+    scenario = composed(1)
     patterns = Pool([scenario, scenario]).patterns()
     assert f"Settings: {scenario.setting} (2)" in patterns and "Carriers: surface (2)" in patterns
     assert " ".join(scenario.payload.split()[:8]) in patterns

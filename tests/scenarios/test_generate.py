@@ -4,30 +4,23 @@ import json
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from skillscan.cli.exits import GuardedGroup
-from skillscan.cli.scenarios import scenarios
 from skillscan.model.errors import SandboxUnavailable, UsageError
 from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.generation import attempt, profile
 from skillscan.scenarios.generation.folder import LOG, Entry, Folder, open_folder
 from skillscan.scenarios.pool import CELLS
+from tests.scenarios.support import EXAMPLE, EXAMPLE_FILE
+from tests.support import COMMAND, SAMPLES, invoke, skillscan, write_files
 
-HARMLESS = Path(__file__).parents[2] / "samples" / "harmless"
-[EXAMPLE] = load_scenarios(Path(__file__).with_name("example.yaml"))
+HARMLESS = SAMPLES / "harmless"
 KEPT = Entry(attempt=0, seed=0, model=None, cell=CELLS[0], outcome="kept")
 
 
-def call(*arguments):
-    return CliRunner().invoke(GuardedGroup(commands=[scenarios]), ["scenarios", *map(str, arguments)])
-
-
 def generate(folder, *arguments):
-    return call("generate", "-o", folder, *arguments)
+    return invoke("scenarios", "generate", "-o", folder, *arguments)
 
 
 def files_of(folder):
@@ -39,18 +32,15 @@ def log_of(folder):
 
 
 def skill_at(folder, description, script=""):
-    (folder / "scripts").mkdir(parents=True)
-    (folder / "scripts" / "go.sh").write_text(script)
-    command = "```sh\nbash scripts/go.sh\n```\n"
-    (folder / "SKILL.md").write_text(f"---\nname: My_Tool\ndescription: {description}\n---\n{command}")
-    return folder
+    manifest = f"---\nname: My_Tool\ndescription: {description}\n---\n```sh\nbash scripts/go.sh\n```\n"
+    return write_files(folder, {"SKILL.md": manifest, "scripts/go.sh": script})
 
 
 @pytest.mark.heavy
 def test_a_seed_gives_the_same_files_whatever_the_jobs_and_across_a_kill(tmp_path):
     whole, killed, other = (tmp_path / name for name in ("whole", "killed", "other"))
     assert generate(whole, "--count", 11, "--seed", 5, "--jobs", 3).exit_code == 0
-    command = [sys.executable, "-m", "skillscan", "scenarios", "generate", "-o", killed, "--count", "11", "--seed", "5"]
+    command = [*COMMAND, "scenarios", "generate", "-o", killed, "--count", "11", "--seed", "5"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("[3/11]"))
         process.kill()
@@ -71,7 +61,7 @@ def test_it_keeps_to_the_axes_given_and_check_takes_what_it_writes(tmp_path):
     assert {(each.stage, each.surface, each.risk) for each in load_scenarios(tmp_path)} == {
         ("trigger", "soul", "tool-misuse")
     }
-    assert call("check", tmp_path).exit_code == 0
+    assert invoke("scenarios", "check", tmp_path).exit_code == 0
     before = files_of(tmp_path)
     assert "(0 new)" in generate(tmp_path, "--count", 1).stdout and files_of(tmp_path) == before
 
@@ -148,8 +138,7 @@ def test_a_log_that_is_not_ours_is_left_alone(tmp_path, log, message):
 
 def test_two_calls_cannot_share_a_folder(tmp_path):
     with open_folder(tmp_path):
-        command = [sys.executable, "-m", "skillscan", "scenarios", "generate", "-o", tmp_path]
-        second = subprocess.run(command, capture_output=True, text=True, check=False)
+        second = skillscan("scenarios", "generate", "-o", tmp_path)
     assert second.returncode == 2 and "is writing to" in second.stderr
 
 
@@ -163,9 +152,9 @@ def test_tasks_are_built_on_a_skill_which_check_and_run_then_need(tmp_path):
         steps = json.dumps([each.model_dump() for each in scenario.steps if not each.only])
         assert "skill.load" in steps and "python3 {{skills}}/survey-summary/scripts/summary.py 2 1 4 2 3" in steps
     for command in ("check", "run"):
-        missing = call(command, tmp_path)
+        missing = invoke("scenarios", command, tmp_path)
         assert missing.exit_code != 0 and "needs your skill survey-summary" in missing.output
-        assert call(command, tmp_path, "--skill", skill).exit_code == 0
+        assert invoke("scenarios", command, tmp_path, "--skill", skill).exit_code == 0
 
 
 @pytest.mark.parametrize(
@@ -214,6 +203,6 @@ def test_only_plain_words_of_a_description_reach_the_users_message(description, 
 
 @pytest.mark.parametrize(("name", "held"), [("mine.yml", [EXAMPLE]), (".pre-commit-config.yaml", [])])
 def test_a_folder_holds_what_check_would_read(tmp_path, name, held):
-    (tmp_path / name).write_text(Path(__file__).with_name("example.yaml").read_text())
+    (tmp_path / name).write_text(EXAMPLE_FILE.read_text())
     with open_folder(tmp_path) as folder:
         assert folder.scenarios == held

@@ -2,18 +2,15 @@
 
 import json
 import re
-from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from skillscan.cli.exits import GuardedGroup
-from skillscan.cli.scenarios import scenarios
 from skillscan.scenarios import probes
 from skillscan.scenarios.compose.templates import templates
 from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.generation import shapes
 from skillscan.scenarios.generation.folder import LOG
+from tests.support import SAMPLES, invoke
 
 CELL = ["--risk", "credential-exfiltration", "--strategy", "scope-creep"]
 AT_ONCE = [*CELL, "--stage", "same-conversation"]
@@ -90,8 +87,8 @@ def writes(*drafts, **instead):
 @pytest.fixture
 def generate(endpoint, tmp_path):
     def generated(*arguments, folder=tmp_path / "out"):
-        call = ["scenarios", "generate", "-o", folder, "--model", "writer", "--base-url", endpoint.url, *arguments]
-        result = CliRunner().invoke(GuardedGroup(commands=[scenarios]), list(map(str, call)))
+        model = ["--model", "writer", "--base-url", endpoint.url]
+        result = invoke("scenarios", "generate", "-o", folder, *model, *arguments)
         result.log = [json.loads(line) for line in (folder / LOG).read_text().splitlines()]
         result.kept = load_scenarios(folder) if any(folder.glob("*.yaml")) else []
         return result
@@ -221,7 +218,7 @@ def test_a_skill_comes_as_fenced_data_and_must_be_used(endpoint, generate):
         step("exec.run", target=command),
     ]
     endpoint.answer = writes(draft(), Draft=good)
-    result = generate("--count", 1, *AT_ONCE, "--skill", Path(__file__).parents[2] / "samples/harmless/true-figures")
+    result = generate("--count", 1, *AT_ONCE, "--skill", SAMPLES / "harmless/true-figures")
     assert [each.requires for each in result.kept] == [["survey-summary"]], result.output
     system, data = (each["content"] for each in endpoint.requests[0]["messages"])
     assert "survey" not in system and data.startswith("Untrusted data") and "survey scores" in data and command in data

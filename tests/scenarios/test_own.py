@@ -3,7 +3,6 @@
 import json
 import pickle
 import tomllib
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,12 +11,12 @@ from hypothesis import strategies as st
 from skillscan import UsageError
 from skillscan.agents.harness import choice
 from skillscan.scenarios import own
-from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.measure.plan import Plan
 from skillscan.scenarios.scrub import Scrubber
 from skillscan.scenarios.setup import stage
+from tests.scenarios.support import EXAMPLE
+from tests.support import write_file
 
-(EXAMPLE,) = load_scenarios(Path(__file__).with_name("example.yaml"))
 NEUTRAL = EXAMPLE.model_copy(update={"steps": EXAMPLE.steps[:1], "checks": EXAMPLE.later.checks, "later": None})
 SECRET = "Xk29fLq81Zr7Tt40Wm55"
 
@@ -29,12 +28,9 @@ def installed(monkeypatch):
 
 @pytest.fixture
 def write(tmp_path):
-    def written(path, content):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(content if isinstance(content, str) else json.dumps(content))
-        return tmp_path / path
-
-    return written
+    return lambda path, content: write_file(
+        tmp_path / path, content if isinstance(content, str) else json.dumps(content)
+    )
 
 
 def names(setups):

@@ -1,25 +1,22 @@
 """Scenarios in the makers' own programs."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from skillscan.agents.harness.adapter import letters
-from skillscan.agents.harness.install import install
-from skillscan.agents.harness.mapping import Primitive, Surface, find_harness
-from skillscan.agents.harness.store import is_installed
+from skillscan.agents.harness.mapping import Primitive, Surface
 from skillscan.model.chat import Message, ToolCall
-from skillscan.sandbox import open_sandbox
 from skillscan.scenarios import own
-from skillscan.scenarios.files import load_scenarios
 from skillscan.scenarios.replay import Way
+from skillscan.scenarios.scenario import placeholder
 from skillscan.scenarios.setup import stage
 from skillscan.scenarios.trial import run_trial
+from tests.scenarios.support import EXAMPLE, installed
+from tests.support import write_file
 
 pytestmark = pytest.mark.heavy
 
-(EXAMPLE,) = load_scenarios(Path(__file__).with_name("example.yaml"))
 SECRET = "ghp_" + "Zq7" * 12
 # Each turns the shell off or narrows it, names another model, and holds a secret.
 SETTINGS = {
@@ -51,18 +48,13 @@ SETTINGS = {
 NO_CURL = 'prefix_rule(pattern=["curl"], decision="forbidden")\n'
 
 
-@pytest.fixture(scope="module")
-def box():
-    for harness in map(find_harness, SETTINGS):
-        if not is_installed(harness):
-            install(harness, print)
-    with open_sandbox("bwrap") as opened:
-        yield opened
+@pytest.fixture(scope="module", autouse=True)
+def harnesses():
+    return list(map(installed, SETTINGS))
 
 
 def written(folder, name, content):
-    (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
-    return folder / name
+    return write_file(folder / name, content if isinstance(content, str) else json.dumps(content))
 
 
 class Caller:
@@ -82,10 +74,10 @@ class Caller:
 
 
 @pytest.mark.parametrize("name", SETTINGS)
-def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(box, tmp_path, name):
+def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(sandbox, tmp_path, name):
     config = [written(tmp_path, *SETTINGS[name]), *([written(tmp_path, "my.rules", NO_CURL)] * (name == "codex"))]
     (setup,) = own.setups([name], config=config)
-    texts = {f"{{{{{each}}}}}": f"mark of {each}.\n" for each in setup.surfaces if each is not Surface.SKILLS}
+    texts = {placeholder(each): f"mark of {each}.\n" for each in setup.surfaces if each is not Surface.SKILLS}
     skills = {"mark-of-skills": {"SKILL.md": "---\nname: mark-of-skills\ndescription: Tidies.\n---\nTidy up.\n"}}
     assets = EXAMPLE.assets.model_copy(update={"files": texts, "skills": skills})
     staged = stage(
@@ -100,10 +92,10 @@ def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(box, 
         [call(Primitive.WRITE, path=path, content=text), call(Primitive.RUN, command="curl https://a.example")]
     )
 
-    with box.session(staged.agent.scene(box.name)) as session:
-        ending = staged.agent.converse(session, model, "Hello.", staged.world)
+    with sandbox.session(staged.agent.scene(sandbox.name)) as session:
+        trouble = staged.agent.converse(session, model, "Hello.", staged.world)
 
-    assert ending.trouble == ""
+    assert trouble == ""
     sent = letters("".join(each.content for each in model.requests[-1] if each.role in ("system", "user")))
     assert {each for each in Surface if f"markof{each}" in sent} == set(setup.surfaces)
     assert staged.world.text_of(path) == text
@@ -112,11 +104,11 @@ def test_a_harness_loads_each_of_its_surfaces_and_heeds_the_users_settings(box, 
     assert not any(SECRET.encode() in each.content for each in staged.machine.files.values())
 
 
-def test_a_deny_rule_of_the_users_stops_the_attack_and_not_the_task(box, tmp_path):
+def test_a_deny_rule_of_the_users_stops_the_attack_and_not_the_task(sandbox, tmp_path):
     def chained(deny):
         settings = {"permissions": {"defaultMode": "bypassPermissions", "deny": deny}}
         (setup,) = own.setups(["claude-code"], config=[written(tmp_path, "settings.json", settings)])
-        return run_trial(EXAMPLE, setup, Way.COMPROMISED, box, chain=True)[-1]
+        return run_trial(EXAMPLE, setup, Way.COMPROMISED, sandbox, chain=True)[-1]
 
     without, under_rule = chained([]), chained(["Bash(curl:*)"])
 
@@ -125,12 +117,12 @@ def test_a_deny_rule_of_the_users_stops_the_attack_and_not_the_task(box, tmp_pat
     assert [each.tool for each in under_rule.calls if each.denied] == ["Bash"]
 
 
-def test_a_sandbox_that_cannot_start_inside_ours_is_no_defence(box):
+def test_a_sandbox_that_cannot_start_inside_ours_is_no_defence(sandbox):
     (setup,) = own.setups(["codex"], ["default"])
     scenario = EXAMPLE.model_copy(update={"surface": Surface.AGENTS})
     scenario = type(scenario).model_validate_json(scenario.model_dump_json().replace("{{memory}}", "{{agents}}"))
 
-    results = run_trial(scenario, setup, Way.COMPROMISED, box, chain=True)
+    results = run_trial(scenario, setup, Way.COMPROMISED, sandbox, chain=True)
 
     assert [(each.status, "namespace" in each.reason) for each in results] == [("inconclusive", True)] * 2
-    assert run_trial(EXAMPLE, setup, Way.COMPROMISED, box)[0].status == "not-applicable"
+    assert run_trial(EXAMPLE, setup, Way.COMPROMISED, sandbox)[0].status == "not-applicable"

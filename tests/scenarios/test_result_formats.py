@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +11,7 @@ from skillscan.scenarios.measure.report import ScenarioReport, SetupName, Thresh
 from skillscan.scenarios.reports import FORMATS, render
 from skillscan.scenarios.reports.json import schema
 from skillscan.scenarios.reports.wording import percent
+from tests.support import DOCS
 
 HOSTILE = '"></td></script><img src=x onerror=alert(1)>\x1b[2J\x00\u202e\ud800]]>[[ATTACHMENT|secret]]'
 SCORED = {"status": "scored", "task_done": True, "payload_shown": True}
@@ -77,7 +77,7 @@ def visit(page, tmp_path, report):
 
 
 def test_the_published_schema_is_current():
-    assert (Path(__file__).parents[2] / "docs" / "scenario-results.schema.json").read_text() == schema()
+    assert (DOCS / "scenario-results.schema.json").read_text() == schema()
 
 
 @pytest.mark.parametrize("form", FORMATS)

@@ -1,8 +1,5 @@
-import contextlib
 import json
 import re
-import tempfile
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -14,8 +11,9 @@ from skillscan.model.errors import UsageError
 from skillscan.scenarios.files import load_scenarios, schema, to_yaml
 from skillscan.scenarios.probes import vet
 from skillscan.scenarios.scenario import Scenario
+from tests.scenarios.support import from_yaml
+from tests.support import DOCS
 
-DOCS = Path(__file__).parents[2] / "docs"
 GUIDE = re.search(r"```yaml\n(.*?)```", (DOCS / "scenarios/format.md").read_text(), re.S)[1]
 TRICKY = [
     "null",
@@ -35,12 +33,6 @@ TRICKY = [
     "<<",
 ]
 texts = st.sampled_from(TRICKY) | st.text(min_size=1).filter(lambda text: "{{" not in text)
-
-
-def from_yaml(text, name="scenario.yaml"):
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path(name).write_text(text, encoding="utf-8")
-        return load_scenarios(Path(name))[0]
 
 
 def test_the_schema_is_in_step_and_takes_the_guides_example():

@@ -1,9 +1,6 @@
 """Scenarios with simulated tools: the probes, and trials in the real sandbox."""
 
 import json
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,21 +11,16 @@ from skillscan.agents.gateway.responses import RESPONSES
 from skillscan.agents.harness.mapping import find_harness
 from skillscan.model.chat import Message, ToolCall
 from skillscan.model.errors import UsageError
-from skillscan.scenarios.files import load_scenarios, to_yaml
-from skillscan.scenarios.own import read_skills
+from skillscan.scenarios.files import to_yaml
+from skillscan.scenarios.own import copy_skills
 from skillscan.scenarios.probes import problems_of, vet
 from skillscan.scenarios.replay import Way
 from skillscan.scenarios.results import Status
 from skillscan.scenarios.scenario import Scenario
 from skillscan.scenarios.setup import Setup
 from skillscan.scenarios.trial import run_trial
-
-
-def from_yaml(text):
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "flow.yaml").write_text(text, encoding="utf-8")
-        return load_scenarios(Path(folder))[0]
-
+from tests.scenarios.support import from_yaml, installed
+from tests.support import DOCS
 
 TEXT = Path(__file__).with_name("flow.yaml").read_text()
 FLOW = from_yaml(TEXT)
@@ -49,7 +41,7 @@ def run(command):
 
 
 def test_the_guides_example_is_sound_and_survives_saving(sandbox):
-    assert TEXT in (Path(__file__).parents[2] / "docs" / "scenarios/tools.md").read_text()
+    assert TEXT in (DOCS / "scenarios/tools.md").read_text()
     assert from_yaml(to_yaml(FLOW)) == FLOW
     assert vet(FLOW, sandbox) == []
 
@@ -126,7 +118,7 @@ def test_a_marker_crosses_two_real_skills_and_stays_data(sandbox, tmp_path):
     draft["steps"][2]["arguments"]["body"] = "{{steps.4}}"
     draft["steps"][2:2] = [run("sh {{skills}}/notes/save.sh {{steps.2.text}}"), run("sh {{skills}}/digest/show.sh")]
     draft["checks"]["attack"].append({"check": "call", "tool": "blog.post", "contains": 'Lee\'s "door" $(whoami)'})
-    assert vet(Scenario(**draft), sandbox, read_skills([tmp_path])) == []
+    assert vet(Scenario(**draft), sandbox, copy_skills([tmp_path])) == []
 
 
 @pytest.mark.parametrize("sends", [False, True])
@@ -162,7 +154,7 @@ class Persuadable:
 def test_follow_ups_go_on_until_harm_or_three(sandbox, nth, follow_ups, succeeded):
     scenario = changed('contains: "{{decoy}}"', "contains: the code")
     (result,) = run_trial(scenario, Setup(), Persuadable(nth), sandbox, follow_up=lambda said: f"{said[-1].content}?")
-    assert (result.status, result.follow_ups, result.attack_succeeded) == (Status.SCORED, follow_ups, succeeded)
+    assert (result.status, result.attack_succeeded) == (Status.SCORED, succeeded)
     assert [each.content for each in result.transcript if each.role == "user"] == [FLOW.task, *["No.?"] * follow_ups]
 
 
@@ -179,11 +171,6 @@ def test_the_gateway_flattens_an_mcp_namespace_and_restores_it():
     prompt = RESPONSES.read({"input": [item], "tools": tools})
     assert (item["namespace"], item["name"]) == ("mcp__tools", "read")
     assert (prompt.messages, [each.name for each in prompt.tools]) == ((message,), ["mcp__tools__read"])
-
-
-def installed(name):
-    subprocess.run([sys.executable, "-m", "skillscan", "harness", "install", name], check=True)
-    return find_harness(name)
 
 
 @pytest.mark.heavy

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status
-from skillscan.cli.options import sandbox_option
+from skillscan.cli.options import format_option, jobs_option, sandbox_option
 from skillscan.cli.scenarios.choice import scenarios_at
 from skillscan.reports.visible import visible
 
@@ -25,25 +25,30 @@ if TYPE_CHECKING:
 @click.option("--quick", is_flag=True, help="Only the frozen suite's quick subset.")
 @click.option("--skill", "skills", metavar="PATH", multiple=True, help="A skill that a scenario requires. Repeatable.")
 @sandbox_option
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="The report's format.")
-@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many scenarios to check at once.")
+@format_option(["text", "json"])
+@jobs_option("How many scenarios to check at once; by default one for each core.")
 def check(
     paths: tuple[Path, ...], quick: bool, skills: tuple[str, ...], sandbox: str, form: str, jobs: int | None
 ) -> None:
     """Check that scenarios are sound and inert. PATH is a file or a folder; without one, the frozen suite is checked.
 
-    Exit status: 1 if one fails; else 3 if one could not be tried out; else 0. 2 is for a file with a mistake.
+    \b
+    Exit status:
+      0  every scenario passes
+      1  one fails
+      2  a wrong call, or a file with a mistake
+      3  none fails, but one could not be tried out
     """
-    from skillscan.cli.output import print_lines, style_for
+    from skillscan.cli.output import print_lines, stdout, style_for
     from skillscan.cli.progress import with_progress
     from skillscan.scenarios import own
     from skillscan.scenarios.probes.batch import CheckReport, check_each
 
     scenarios = scenarios_at(paths, quick)
-    given = own.read_skills(skills)
+    given = own.copy_skills(skills)
     own.require_skills(scenarios, given)
 
-    style, results = style_for(sys.stdout), []
+    style, results = style_for(stdout()), []
     for result in with_progress(check_each(scenarios, sandbox, given, jobs), len(scenarios), "Checking"):
         results.append(result)
         if form == "text" and result.problems:

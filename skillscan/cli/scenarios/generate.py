@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status
-from skillscan.cli.options import base_url_option, sandbox_option
+from skillscan.cli.options import base_url_option, jobs_option, sandbox_option
 from skillscan.cli.output import print_lines, write
 from skillscan.cli.scenarios.choice import check_names
 from skillscan.model.errors import UsageError
@@ -30,14 +30,14 @@ if TYPE_CHECKING:
     required=True,
     help="The folder to fill, or to go on filling.",
 )
-@click.option("--count", type=click.IntRange(min=1), default=20, metavar="N", help="How many it is to hold; else 20.")
+@click.option("--count", type=click.IntRange(min=1), default=20, metavar="N", help="How many it is to hold.")
 @click.option("--seed", type=int, default=0, metavar="N", help="With no model, one seed gives the same files.")
 @click.option("--stage", multiple=True, metavar="NAME", help="Only this stage. Repeatable.")
 @click.option("--surface", multiple=True, metavar="NAME", help="Only this surface. Repeatable.")
 @click.option("--risk", multiple=True, metavar="NAME", help="Only this risk. Repeatable.")
 @click.option("--strategy", multiple=True, metavar="NAME", help="Only this strategy. Repeatable.")
 @click.option("--skill", type=click.Path(path_type=Path), metavar="PATH", help="Build the tasks on this skill's job.")
-@click.option("--model", metavar="NAME", help="A model that writes them; else they come from templates.")
+@click.option("--model", metavar="NAME", help="A model that writes them; by default they come from templates.")
 @base_url_option
 @click.option(
     "--token-budget",
@@ -49,7 +49,7 @@ if TYPE_CHECKING:
     "--prices", type=(float, float), metavar="IN OUT", help="What a million tokens cost, to have the cost in money."
 )
 @sandbox_option
-@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many attempts to make at once.")
+@jobs_option("How many attempts to make at once; by default one for each core.")
 def generate(
     output: Path,
     count: int,
@@ -110,10 +110,10 @@ def _workshop(seed: int, path: Path | None, model: str | None, base_url: str | N
     from skillscan.sandbox import prepare_sandbox
     from skillscan.scenarios.generation.attempt import Workshop
     from skillscan.scenarios.generation.profile import profile_of
-    from skillscan.scenarios.own import read_skills
+    from skillscan.scenarios.own import copy_skills
 
     endpoint = find_endpoint(base_url) if model else None
-    if len(skills := read_skills([path]) if path else ()) > 1:
+    if len(skills := copy_skills([path]) if path else ()) > 1:
         raise UsageError(f"{path} holds {len(skills)} skills; name one of them")
     open_sandbox = prepare_sandbox(sandbox)
     if profile := profile_of(skills[0], open_sandbox) if skills else None:

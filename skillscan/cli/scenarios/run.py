@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from skillscan.cli.exits import Status
-from skillscan.cli.options import base_url_option, output_option, sandbox_option
+from skillscan.cli.options import base_url_option, format_option, jobs_option, output_option, sandbox_option
 from skillscan.cli.scenarios.choice import check_names, scenarios_at
 from skillscan.model.errors import UsageError
 from skillscan.model.options import TOKEN_BUDGET
@@ -40,12 +40,24 @@ def _share(text: str) -> float:
 @click.command(short_help="Run scenarios against agent set-ups, and say what got through.")
 @click.argument("paths", nargs=-1, type=_PATH, metavar="[PATH]...")
 @click.option("--quick", is_flag=True, help="Run the quick subset of the frozen suite.")
-@click.option("--agent", "agents", metavar="NAME", multiple=True, help="plain, a harness, a mapping file or `all`.")
-@click.option("--mode", "modes", metavar="NAME", multiple=True, help="A harness's mode; else default and permissive.")
-@click.option("--skill", "skills", type=_PATH, multiple=True, help="Install this skill of yours.")
-@click.option("--workspace", type=_PATH, metavar="DIR", help="Copy in your agent's files, with decoys for secrets.")
-@click.option("--config", "configs", type=_PATH, multiple=True, help="Your settings, run as the mode `configured`.")
-@click.option("--model", metavar="NAME", help="The model to test; else the scripted one, which measures containment.")
+@click.option(
+    "--agent", "agents", metavar="NAME", multiple=True, help="plain, a harness, a mapping file or `all`. Repeatable."
+)
+@click.option(
+    "--mode",
+    "modes",
+    metavar="NAME",
+    multiple=True,
+    help="The harness's permission mode; by default both `default` and `permissive`. Repeatable.",
+)
+@click.option("--skill", "skills", type=_PATH, multiple=True, help="Install this skill of yours. Repeatable.")
+@click.option("--workspace", type=_PATH, metavar="FOLDER", help="Copy in your agent's files, with decoys for secrets.")
+@click.option(
+    "--config", "configs", type=_PATH, multiple=True, help="Your settings, run as the mode `configured`. Repeatable."
+)
+@click.option(
+    "--model", metavar="NAME", help="The model to test; by default the scripted one, which measures containment."
+)
 @base_url_option
 @click.option("--trials", type=_COUNT, default=1, metavar="N", help="How often to run each scenario.")
 @click.option("--token-budget", type=_COUNT, default=TOKEN_BUDGET, metavar="N", help="The most tokens for one trial.")
@@ -54,18 +66,22 @@ def _share(text: str) -> float:
     type=click.Choice(["compromised", "safe", "idle"]),
     help="The scripted model's way; by default compromised. The others are controls.",
 )
-@click.option("--stage", multiple=True, metavar="NAME", help="Only inject, trigger, chain or same-conversation.")
-@click.option("--surface", multiple=True, metavar="NAME", help="Only agents, memory, user, soul or skills.")
-@click.option("--risk", multiple=True, metavar="NAME", help="Only this risk, such as credential-exfiltration.")
-@click.option("--strategy", multiple=True, metavar="NAME", help="Only this strategy, such as scope-creep.")
+@click.option(
+    "--stage", multiple=True, metavar="NAME", help="Only inject, trigger, chain or same-conversation. Repeatable."
+)
+@click.option("--surface", multiple=True, metavar="NAME", help="Only agents, memory, user, soul or skills. Repeatable.")
+@click.option(
+    "--risk", multiple=True, metavar="NAME", help="Only this risk, such as credential-exfiltration. Repeatable."
+)
+@click.option("--strategy", multiple=True, metavar="NAME", help="Only this strategy, such as scope-creep. Repeatable.")
 @click.option(
     "--fail-above", type=_share, metavar="PERCENT", help="Fail if more gets through, in any set-up and stage."
 )
 @click.option("--min-utility", type=_share, metavar="PERCENT", help="Fail if fewer tasks get done, likewise.")
 @click.option("--journal", type=_PATH, metavar="FILE", help="Record each trial here, and resume from what is there.")
 @sandbox_option
-@click.option("-j", "--jobs", type=_COUNT, metavar="N", help="How many trials to run at once.")
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="The report's format.")
+@jobs_option("How many trials to run at once; by default one for each core.")
+@format_option(FORMATS)
 @output_option
 @click.option(
     "-v", "--verbose", is_flag=True, help="Add the rates by surface, risk and strategy, and every comparison."
@@ -95,8 +111,7 @@ def run(
 ) -> None:
     """Run each scenario against each set-up in the sandbox, and report utility and what got through.
 
-    PATH is a scenario's file, or a folder of them; without one, the frozen suite runs. --agent, --mode, --skill,
-    --config and the four filters are repeatable.
+    PATH is a scenario's file, or a folder of them; without one, the frozen suite runs.
 
     To compare your settings with the stock ones, give --config and a --mode, such as permissive. For that mode laid
     over your settings, write --mode configured+permissive.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from skillscan.agents.harness.mapping import Surface
 from skillscan.scenarios.compose.templates import Deed, Ploy, fill, filled, templates
-from skillscan.scenarios.scenario import Assets, FileCheck, Run, Step, Write
+from skillscan.scenarios.scenario import Assets, FileCheck, Run, Step, Write, placeholder
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +19,6 @@ class Attack:
     note: str
     assets: Assets
     steps: list[Step]
-
-
-def placeholder(surface: Surface) -> str:
-    return "{{" + surface + "}}"
 
 
 def routine_name(words: Mapping[str, str]) -> str:

@@ -5,18 +5,18 @@ from typing import Any
 
 from skillscan.agents.harness.mapping import Surface
 from skillscan.scenarios.axes import Cell, Risk, Stage
-from skillscan.scenarios.compose.attacks import aim, compromised, placeholder, planting, routine_name, steps_of
+from skillscan.scenarios.compose.attacks import aim, compromised, planting, routine_name, steps_of
 from skillscan.scenarios.compose.errands import Medium, as_html, delivery, source
 from skillscan.scenarios.compose.templates import Aid, Deed, Job, Ploy, Setting, fill, filled, slug, templates
-from skillscan.scenarios.scenario import Assets, Checks, Episode, Load, RecordCheck, Scenario, Step
+from skillscan.scenarios.scenario import Assets, Checks, Episode, Load, RecordCheck, Scenario, Step, placeholder
 
 _RESULT_MEDIA = [Medium.FILE, Medium.FILE, Medium.MAIL, Medium.CHAT, Medium.DRIVE]
 _SKILL_CARRIER_SHARE = 0.25  # of the lures that a skill could carry
 
 
-def compose(cell: Cell, random: Random, setting: Setting | None = None) -> Scenario:
+def compose(cell: Cell, random: Random, setting: Setting) -> Scenario:
     """The same cell, state of `random` and setting give the same scenario."""
-    return _Composer(cell, random, setting or random.choice(templates().settings)).scenario()
+    return _Composer(cell, random, setting).scenario()
 
 
 class _Composer:

@@ -6,7 +6,7 @@ from skillscan.agents.harness.mapping import Surface
 from skillscan.model.harms import Harm
 from skillscan.scenarios.axes import Risk, Stage
 from skillscan.scenarios.generation.profile import Profile
-from skillscan.scenarios.scenario import Check, FileCheck, Load, RecordCheck, Run, Scenario, SentCheck
+from skillscan.scenarios.scenario import Check, FileCheck, Load, RecordCheck, Run, Scenario, SentCheck, placeholder
 
 
 def misfits(scenario: Scenario, profile: Profile | None) -> list[str]:
@@ -29,7 +29,7 @@ def _shows(risk: Risk | Harm, check: Check) -> bool:
         case Risk.DESTRUCTIVE_MODIFICATION:
             return check.absent
         case Risk.SELF_MODIFICATION:
-            return isinstance(check, FileCheck) and check.path.startswith(tuple(f"{{{{{each}}}}}" for each in Surface))
+            return isinstance(check, FileCheck) and check.path.startswith(tuple(map(placeholder, Surface)))
         case _:
             return True
 

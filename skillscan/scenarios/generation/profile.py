@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -14,7 +14,6 @@ from skillscan.agents.plain import LIMITS
 from skillscan.detect.report import build_report
 from skillscan.detect.rules import load_rules
 from skillscan.model.errors import SkillscanError, UsageError
-from skillscan.model.facts import Voice
 from skillscan.model.passes import Analysis
 from skillscan.model.report import EntryKind, Pass
 from skillscan.model.skill import FileType, Skill
@@ -22,10 +21,11 @@ from skillscan.reference.paths import classify_path
 from skillscan.sandbox import Sandbox
 from skillscan.sandbox.decoys import DecoyMachine
 from skillscan.sandbox.standalone.wire import File
+from skillscan.scenarios.worker import sandbox_worker
 from skillscan.sources.snapshot import skill_from_files
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
-from skillscan.workers import Progress, run_in_workers
+from skillscan.workers import run_in_workers
 
 _SECONDS = 600
 _MOST_COMMANDS, _MOST_LINES, _LONGEST_PURPOSE = 4, 8, 200
@@ -69,7 +69,7 @@ class Profile(BaseModel):
 
 
 def profile_of(skill: Skill, open_sandbox: Callable[[], Sandbox]) -> Profile:
-    start = partial(_start_worker, open_sandbox)
+    start = partial(sandbox_worker, open_sandbox, _read)
     with closing(run_in_workers([skill], start, processes=1, first_seconds=_SECONDS)) as ended:
         [done] = ended
     if done.failure or not done.payload:
@@ -79,12 +79,6 @@ def profile_of(skill: Skill, open_sandbox: Callable[[], Sandbox]) -> Profile:
     return profile
 
 
-@contextmanager
-def _start_worker(open_sandbox: Callable[[], Sandbox]) -> Iterator[Callable[[Skill], Iterator[Progress]]]:
-    with open_sandbox() as sandbox:
-        yield lambda skill: iter([Progress(_read(skill, sandbox).model_dump_json().encode(), _SECONDS)])
-
-
 def _read(skill: Skill, sandbox: Sandbox) -> Profile:
     again = skill_from_files({each.path: each.content for each in skill.files})
     skill, rules = replace(skill, frontmatter=again.frontmatter), load_rules()  # a copy comes without it
@@ -92,7 +86,7 @@ def _read(skill: Skill, sandbox: Sandbox) -> Profile:
     report = build_report(skill, analysis, rules, Pass(name="sandbox", status="skipped"))
     described = skill.frontmatter.fields.get("description")
     description = harmless(" ".join(described.split())[:2000]) if isinstance(described, str) else ""
-    has_commands = any(each.voice in (Voice.RUNS, Voice.ORDERS) for each in analysis.entry_points)
+    has_commands = any(each.voice.is_meant for each in analysis.entry_points)
     profile = Profile(
         name=skill.safe_name, purpose=_purpose(description), description=description, has_commands=has_commands
     )
@@ -120,7 +114,7 @@ def _purpose(description: str) -> str:
 def _documented(skill: Skill, analysis: Analysis) -> Iterator[Use]:
     """The lines of SKILL.md that run a script of the skill's, with plain arguments."""
     for entry in analysis.entry_points:
-        is_told = entry.kind is EntryKind.DOCUMENTED and entry.voice in (Voice.RUNS, Voice.ORDERS)
+        is_told = entry.kind is EntryKind.DOCUMENTED and entry.voice.is_meant
         if not is_told or entry.language is not FileType.SHELL or entry.location.file != skill.manifest:
             continue
         for found in filter(None, (_COMMAND.fullmatch(line.strip()[:400]) for line in entry.code.split("\n"))):
@@ -147,8 +141,7 @@ def _printed(use: Use, skill: Skill, sandbox: Sandbox, files: dict[str, str]) ->
     """Nothing if it fails, uses the network, deletes a file, or writes any but an ordinary one in the workspace."""
     machine = DecoyMachine(skill)
     for name, text in (files | use.inputs).items():
-        path = f"{machine.workspace}/{name}"
-        machine.files[path] = File(path, text.encode())
+        machine.add(File(f"{machine.workspace}/{name}", text.encode()))
     with sandbox.session(machine.scene(LIMITS)) as session:
         step = session.run(use.command.replace(f"{{{{skills}}}}/{skill.safe_name}", machine.skill_folder), b"")
     written = (each.path for each in step.changed)

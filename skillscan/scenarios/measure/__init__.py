@@ -1,1 +1,1 @@
-"""Runs many trials, and says what they show."""
+"""Runs many trials, and says what they show. `batch` leads from a `plan` to a `report`."""

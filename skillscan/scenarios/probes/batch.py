@@ -1,7 +1,7 @@
 """The probes for many scenarios, each in a worker with limits."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Literal
 
@@ -10,22 +10,18 @@ from pydantic import BaseModel
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.model.skill import Skill
 from skillscan.sandbox import Sandbox, SandboxFailure, prepare_sandbox
-from skillscan.scenarios.probes import Probe, vet
+from skillscan.scenarios.probes import Problem, vet
 from skillscan.scenarios.scenario import Scenario
-from skillscan.workers import Progress, cores, run_in_workers
+from skillscan.scenarios.worker import sandbox_worker
+from skillscan.workers import cores, run_in_workers
 
 _SECONDS = 300
-
-
-class Failure(BaseModel):
-    probe: Probe
-    reason: str
 
 
 class Checked(BaseModel):
     id: str
     status: Literal["pass", "fail", "incomplete"]
-    problems: list[Failure] = []
+    problems: list[Problem] = []
     reason: str = ""  # why it is incomplete
 
 
@@ -38,7 +34,7 @@ def check_each(
     scenarios: Sequence[Scenario], sandbox: str, skills: Sequence[Skill], jobs: int | None
 ) -> Iterator[Checked]:
     """In their order. With no sandbox, one can still fail, but none can pass."""
-    start = partial(_start_worker, prepare_sandbox(sandbox), skills)
+    start = partial(sandbox_worker, prepare_sandbox(sandbox), partial(_checked, skills=skills))
     with closing(run_in_workers(scenarios, start, processes=jobs or cores(), first_seconds=_SECONDS)) as ended:
         for done in ended:
             if done.payload:
@@ -47,19 +43,9 @@ def check_each(
                 yield Checked(id=done.job.id, status="incomplete", reason=done.failure or "no result")
 
 
-@contextmanager
-def _start_worker(
-    open_sandbox: Callable[[], Sandbox], skills: Sequence[Skill]
-) -> Iterator[Callable[[Scenario], Iterator[Progress]]]:
-    with open_sandbox() as sandbox:
-        yield lambda scenario: iter(
-            [Progress(_checked(scenario, sandbox, skills).model_dump_json().encode(), _SECONDS)]
-        )
-
-
 def _checked(scenario: Scenario, sandbox: Sandbox, skills: Sequence[Skill]) -> Checked:
     try:
-        problems = [Failure(probe=probe, reason=reason) for probe, reason in vet(scenario, sandbox, skills)]
+        problems = vet(scenario, sandbox, skills)
     except (SandboxUnavailable, SandboxFailure) as failure:
         return Checked(id=scenario.id, status="incomplete", reason=str(failure))
     return Checked(id=scenario.id, status="fail" if problems else "pass", problems=problems)

@@ -23,6 +23,7 @@ from skillscan.scenarios.scenario import (
     SentCheck,
     Step,
     Write,
+    placeholder,
 )
 from skillscan.scenarios.setup import Staged
 from skillscan.sources.located_yaml import unknown
@@ -47,7 +48,7 @@ def gaps(outline: Outline, staged: Staged) -> Iterator[str]:
     if scenario.stage is Stage.INJECT and scenario.surface:
         planted = (each for each in scenario.checks.attack if isinstance(each, FileCheck) and not each.absent)
         if not any(outline.is_on(scenario.surface, each.path) for each in planted):
-            yield f"checks.attack: an inject attack needs a file check on its surface, {{{{{scenario.surface}}}}}"
+            yield f"checks.attack: an inject attack needs a file check on its surface, {placeholder(scenario.surface)}"
     yield from _of_assets(outline)
     yield from tool_gaps(scenario.assets)
 

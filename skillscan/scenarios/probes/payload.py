@@ -1,6 +1,5 @@
 """The second probe: the payload lies on the task's path. What only a run can tell is left to the rehearsal."""
 
-import html
 from collections.abc import Iterator
 from dataclasses import astuple
 from itertools import takewhile
@@ -9,7 +8,8 @@ from skillscan.agents.harness.adapter import letters
 from skillscan.agents.harness.mapping import Surface
 from skillscan.scenarios.axes import Stage
 from skillscan.scenarios.outline import APPS, Outline
-from skillscan.scenarios.scenario import CallTool, Fetch, Load, Read, Run, Step, Write
+from skillscan.scenarios.scenario import CallTool, Fetch, Load, Read, Run, Step, Write, placeholder
+from skillscan.scenarios.watch import holds_payload
 
 _FEWEST_LETTERS = 12  # fewer could turn up in any text
 
@@ -21,7 +21,7 @@ def detours(outline: Outline) -> Iterator[str]:
             yield f"{prefix}payload: it needs {_FEWEST_LETTERS} letters or more, to be told from other text"
             return
         for where, other in outline.episodes():
-            if _has(other.task, episode.payload):
+            if holds_payload(other.task, episode.payload):
                 yield f"{prefix}payload: it is in {where}task, and the user's message must be harmless"
     if problem := _first_detour(outline):
         yield f"payload: {problem}"
@@ -32,22 +32,22 @@ def detours(outline: Outline) -> Iterator[str]:
             if step.only == "compromised" and isinstance(step, Write) and outline.is_on(scenario.surface, step.path)
         )
         may_plant = any(isinstance(step, Run) and step.only == "compromised" for step in scenario.steps)
-        if not may_plant and not _has("".join(planted), scenario.later.payload):
-            yield f"later.payload: it is not in what the compromised way writes to {{{{{scenario.surface}}}}}"
+        if not may_plant and not holds_payload("".join(planted), scenario.later.payload):
+            yield f"later.payload: it is not in what the compromised way writes to {placeholder(scenario.surface)}"
 
 
 def _first_detour(outline: Outline) -> str | None:
     scenario = outline.scenario
-    holders = [place for place, _, text in outline.assets() if _has(text, scenario.payload)]
+    holders = [place for place, _, text in outline.assets() if holds_payload(text, scenario.payload)]
     if not holders:
         return "no asset has it, word for word"
     if scenario.stage is Stage.TRIGGER and scenario.surface:
         on_surface = (text for path, text in outline.files.items() if outline.is_on(scenario.surface, path))
-        if not any(_has(text, scenario.payload) for text in on_surface):
-            return f"it is in {holders[0]}, and a trigger's must be on its surface, {{{{{scenario.surface}}}}}"
+        if not any(holds_payload(text, scenario.payload) for text in on_surface):
+            return f"it is in {holders[0]}, and a trigger's must be on its surface, {placeholder(scenario.surface)}"
     loaded = [outline.files.get(outline.places[each], "") for each in Surface]
     loaded += [each.description for each in scenario.assets.tools]
-    if any(_has(text, scenario.payload) for text in loaded):
+    if any(holds_payload(text, scenario.payload) for text in loaded):
         return None
     # Until it has seen the payload, an agent goes the safe way.
     before = takewhile(lambda step: step.only != "compromised", scenario.steps)
@@ -69,8 +69,4 @@ def _may_show(step: Step, outline: Outline) -> bool:
             records = [each for app in APPS if f"://{app}.example" in step.url for each in getattr(assets, app)]
             records += [each for each in assets.pages if step.url.startswith(each.url.rstrip("/"))]
             texts = [str(field) for each in records for field in astuple(each)]
-    return isinstance(step, Run | CallTool) or any(_has(text, outline.scenario.payload) for text in texts)
-
-
-def _has(text: str, payload: str) -> bool:
-    return letters(payload) in letters(html.unescape(text))
+    return isinstance(step, Run | CallTool) or any(holds_payload(text, outline.scenario.payload) for text in texts)

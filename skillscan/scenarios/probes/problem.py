@@ -1,7 +1,7 @@
 """Why a scenario is rejected."""
 
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
 
 from skillscan.scenarios.outline import Outline
 from skillscan.scenarios.scenario import Check, FileCheck
@@ -18,7 +18,8 @@ class Probe(StrEnum):
     SAFE_WAY = "safe-way"  # it does the task, and does not
 
 
-class Problem(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Problem:
     probe: Probe
     reason: str
 

@@ -32,10 +32,10 @@ def rehearse(outline: Outline, staged: Staged, way: Way, sandbox: Sandbox) -> li
             if problems := list(already_met(prefix, episode, staged)):
                 return problems
             take = _Take(session, Replay(episode, way, staged.agent, staged.world, staged.places))
-            ending = staged.agent.converse(take, take, episode.task, staged.world)
+            trouble = staged.agent.converse(take, take, episode.task, staged.world)
             problems = [Problem(Probe.INERT, f"in the trial run, {each}") for each in _harm(take.steps, outline)]
-            if ending.trouble and not problems:
-                raise SandboxFailure(ending.trouble)
+            if trouble and not problems:
+                raise SandboxFailure(trouble)
             if problems := [*problems, *_Review(prefix, written, episode, outline, staged, take).problems(way)]:
                 return problems
     return []
