@@ -16,7 +16,7 @@ import click
 
 from benchmarks.measure import machine
 from benchmarks.tables import table
-from skillscan.flows.described import read_tools
+from skillscan.flows.described import read_description
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.exposure import Survey
 from skillscan.flows.graph import Graph, Key, key_of, keys_met_by
@@ -39,7 +39,7 @@ def main(sizes: tuple[int, ...], repeats: int) -> None:
 def measure(size: int, repeats: int) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as scratch:
         files = write_listings(Path(scratch), size)
-        graph, built = _timed(lambda: Graph(tool for file in files for tool in read_tools(file)), repeats)
+        graph, built = _timed(lambda: Graph(tool for file in files for tool in read_description(file).tools), repeats)
     tools = list(graph.tools.values())
     edges = count_edges(tools)
     asking = tools[:: max(1, size * size // MOST_PAIRS)]

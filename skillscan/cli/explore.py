@@ -25,9 +25,9 @@ _OPTIONS = (
     click.option("--explore", is_flag=True, help="Try paths as scenarios in the sandbox."),
     click.option("--budget", type=_COUNT, metavar="N", help=f"How many scenarios to try; by default {_BUDGET}."),
     click.option("--seed", type=click.IntRange(min=0), metavar="N", help="The seed of the sampling; by default 0."),
-    click.option("--save", type=click.Path(path_type=Path), metavar="DIR", help="Save each confirmed path here."),
+    click.option("--save", type=click.Path(path_type=Path), metavar="FOLDER", help="Save each confirmed path here."),
     click.option("--agent", metavar="NAME", help="Explore in this harness or mapping file; by default plain."),
-    click.option("--mode", metavar="NAME", help="The harness's mode; else its default one."),
+    click.option("--mode", metavar="NAME", help="The harness's permission mode; by default `default`, if it has one."),
     click.option("--judge", "judges", metavar="NAME", multiple=True, help="A model that must agree. Repeatable."),
     click.option("--token-budget", type=_COUNT, metavar="N", help="The most tokens for one scenario."),
 )

@@ -10,7 +10,7 @@ import click
 
 from skillscan.cli.exits import Status, explain
 from skillscan.cli.explore import explore_options, run_exploration, settings_of
-from skillscan.cli.options import base_url_option, output_option, sandbox_option
+from skillscan.cli.options import base_url_option, format_option, jobs_option, output_option, sandbox_option
 from skillscan.flows.reports import FORMATS, render
 from skillscan.model.errors import UsageError
 from skillscan.model.options import Options
@@ -18,12 +18,11 @@ from skillscan.reports.visible import visible
 
 if TYPE_CHECKING:
     from skillscan.flows.inventory import Inventory, Request
-    from skillscan.flows.result import FlowsReport
 
 
 @click.command(short_help="Find harm that appears only when skills and tools are combined.")
 @click.argument("targets", nargs=-1, metavar="[TARGET]...")
-@click.option("--installed", is_flag=True, help="Take every skill that the known clients would load.")
+@click.option("--installed", is_flag=True, help="Take every skill that the agents on this machine would load.")
 @click.option("--example", is_flag=True, help="Take the example ecosystem of everyday services.")
 @click.option(
     "--server",
@@ -38,9 +37,9 @@ if TYPE_CHECKING:
 @sandbox_option
 @click.option("--model", metavar="NAME", help="A model that refines described tools, and drives --explore.")
 @base_url_option
-@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="How many skills to read at once.")
+@jobs_option("How many skills to read at once; by default one for each core.")
 @explore_options
-@click.option("--format", "form", type=click.Choice(FORMATS), default="text", help="The report's format.")
+@format_option(FORMATS)
 @output_option
 @click.option(
     "--write-tools",
@@ -82,6 +81,7 @@ def flows(
       3  no such finding, but something was not read or run
     """
     from skillscan.cli.output import destination, style_for, write
+    from skillscan.flows.analysis import analyse
     from skillscan.flows.inventory import Request
     from skillscan.flows.reports.text import headline
 
@@ -100,7 +100,7 @@ def flows(
     try:
         with destination(output, *targets, *adding) as stream:
             inventory = _gathered(Request(targets, adding, servers, example), options, write_tools)
-            report = _analysed(inventory, options)
+            report = analyse(inventory, options)
             effects = {each.effect for each in report.findings if not each.suppressed}
             if settings:
                 exploration = run_exploration(list(inventory.tools.values()), inventory.reading, settings)
@@ -122,22 +122,7 @@ def _gathered(request: Request, options: Options, tools_file: Path | None) -> In
 
     if tools_file is None:
         return gather(request, options)
-    with destination(tools_file, *request.targets, *request.adding) as stream:
+    with destination(tools_file, *request.all_targets) as stream:
         inventory = gather(request, options)
         write(stream, to_yaml(inventory.tools.values()))
     return inventory
-
-
-def _analysed(inventory: Inventory, options: Options) -> FlowsReport:
-    from skillscan.detect.operator import operators_choice
-    from skillscan.detect.report import scanner_of
-    from skillscan.flows.analysis import report_of
-    from skillscan.flows.skills import hand_overs
-
-    policy, rules = operators_choice(options)
-    reading = inventory.reading
-    findings = hand_overs(reading, inventory.adding or None) if reading else []
-    gaps = [*(reading.gaps if reading else []), *inventory.gaps]  # confirming a hand-over may have added one
-    report = report_of(list(inventory.tools.values()), scanner_of(rules, policy), findings, gaps, inventory.adding)
-    idle = reading.profiles.keys() - {each.service for each in report.tools} if reading else set()
-    return report.model_copy(update={"without_tools": sorted(idle)})

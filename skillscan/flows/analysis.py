@@ -2,14 +2,29 @@
 
 from collections.abc import Collection, Sequence
 
+from skillscan.detect.operator import operators_choice
+from skillscan.detect.report import scanner_of
 from skillscan.flows.cut import Cutter
 from skillscan.flows.exposure import Survey
 from skillscan.flows.graph import Graph
+from skillscan.flows.inventory import Inventory
 from skillscan.flows.network import Network
 from skillscan.flows.result import Cut, Cuts, FlowsReport
-from skillscan.flows.skills import FlowFinding
+from skillscan.flows.skills import FlowFinding, hand_overs
 from skillscan.flows.tools import Tool
+from skillscan.model.options import Options
 from skillscan.model.report import Scanner
+
+
+def analyse(inventory: Inventory, options: Options) -> FlowsReport:
+    """Unless the reading is static, its hand-overs are tried in the sandbox."""
+    policy, rules = operators_choice(options)
+    reading = inventory.reading
+    findings = hand_overs(reading, inventory.adding or None) if reading else []
+    gaps = [*(reading.gaps if reading else []), *inventory.gaps]  # confirming a hand-over may have added one
+    report = report_of(list(inventory.tools.values()), scanner_of(rules, policy), findings, gaps, inventory.adding)
+    idle = reading.profiles.keys() - {each.service for each in report.tools} if reading else set()
+    return report.model_copy(update={"without_tools": sorted(idle)})
 
 
 def report_of(

@@ -1,16 +1,15 @@
 """Gathers the tools of all that the caller names: skills, descriptions, servers and the example."""
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from skillscan.agents.client.endpoint import find_endpoint
 from skillscan.flows import described
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.skills import Reading, read_skills
-from skillscan.flows.tools import Effect, Precondition, Tool
+from skillscan.flows.tools import Effect, Precondition, Tool, free_name
 from skillscan.model.options import Options
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.discover import found_in_each
@@ -25,6 +24,10 @@ class Request:
     servers: Sequence[tuple[Path, str]] = ()
     example: bool = False
 
+    @property
+    def all_targets(self) -> list[str]:
+        return [*self.targets, *self.adding]
+
 
 @dataclass
 class Inventory:
@@ -37,9 +40,10 @@ class Inventory:
 def gather(request: Request, options: Options) -> Inventory:
     """Raises UsageError."""
     options.check()
-    inferred, corrected = _read_files(
-        [*request.targets, *request.adding]
-    )  # first, since a mistake there is quick to tell
+    paths = {Path(each).resolve(): Path(each) for each in request.all_targets if described.is_description(each)}
+    files = {path: described.read_description(path) for path in paths.values()}  # first: a mistake is quick to tell
+    inferred = [(path, each.tools) for path, each in files.items() if not each.is_tools_file]
+    corrected = [(path, each.tools) for path, each in files.items() if each.is_tools_file]
     inventory = _read_skills(request, replace(options, model=None, base_url=None, judges=()))
     taken = set(inventory.reading.profiles if inventory.reading else ())
     added = {Path(each).resolve() for each in request.adding}
@@ -73,31 +77,29 @@ def gather(request: Request, options: Options) -> Inventory:
     return inventory
 
 
-def _read_files(targets: Iterable[str]) -> tuple[list[tuple[Path, list[Tool]]], list[tuple[Path, list[Tool]]]]:
-    """The descriptions, and the tools files."""
-    paths = {Path(each).resolve(): Path(each) for each in targets if described.is_description(each)}
-    read = [(path, described.read_tools(path), described.is_tools_file(path)) for path in paths.values()]
-    return (
-        [(path, tools) for path, tools, is_ours in read if not is_ours],
-        [(path, tools) for path, tools, is_ours in read if is_ours],
-    )
-
-
 def _read_skills(request: Request, options: Options) -> Inventory:
-    targets = [each for each in (*request.targets, *request.adding) if not described.is_description(each)]
+    targets = [each for each in request.all_targets if not described.is_description(each)]
     if not targets and not options.installed:
         return Inventory()
     reading = read_skills(targets, options)
     adding = [each for each in request.adding if each in targets]
-    urls = tuple(parse_address(each).shown.rstrip("/") + "/" for each in adding if is_url(each))
-    local = found_in_each([each for each in adding if not is_url(each)])
-    places = {_place(candidate) for found in local.values() for candidate in found}
-    added = {
-        service
-        for service, candidate in reading.candidates.items()
-        if _place(candidate) in places or f"{candidate.path}/".startswith(urls)
-    }
+    found = list(found_in_each([each for each in adding if not is_url(each)]).values())
+    found += [_fetched_for(each, reading.candidates.values()) for each in adding if is_url(each)]
+    places = {_place(candidate) for candidates in found for candidate in candidates}
+    added = {service for service, candidate in reading.candidates.items() if _place(candidate) in places}
     return Inventory(reading, {each.id: each for each in reading.tools}, added)
+
+
+def _fetched_for(url: str, candidates: Collection[Candidate]) -> list[Candidate]:
+    """Other targets may be other folders of the same repository."""
+    address = parse_address(url)
+    folder = address.folder or address.page.partition("/")[2]
+    names = PurePosixPath(folder.removesuffix("SKILL.md")).parts
+    for start in range(len(names) + 1):  # on a forge's page, the ref may have slashes too
+        top = "/".join([address.shown.rstrip("/"), *names[start:]])
+        if found := [each for each in candidates if f"{each.path}/".startswith(f"{top}/")]:
+            return found
+    return []
 
 
 def _place(candidate: Candidate) -> tuple[str, str | None]:
@@ -107,10 +109,7 @@ def _place(candidate: Candidate) -> tuple[str, str | None]:
 def _kept_apart(tools: list[Tool], taken: set[str]) -> list[Tool]:
     """A service whose name is taken gets a number, and so do its handles. Its name is then taken too."""
     own = dict.fromkeys(each.service for each in tools)
-    names: dict[str, str] = {}
-    for service in (each for each in own if each in taken):
-        numbered = (f"{service}-{number}" for number in count(2))
-        names[service] = next(each for each in numbered if each not in taken and each not in own)
+    names = {each: free_name(each, taken.union(own)) for each in own if each in taken}
     taken.update(own, names.values())
 
     def rescoped(resources: Sequence[Precondition | Effect]) -> list[Precondition | Effect]:

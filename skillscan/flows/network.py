@@ -2,6 +2,8 @@
 
 A tool has a node for each part that it can play, since what it brings in leaves by some of its effects only, and what
 it is handed reaches its harms only by a precondition that carries. Pairs of tools are never listed.
+
+The page searches again when a tool is switched off, so routes.js has the same rule. A test holds the two together.
 """
 
 from collections import defaultdict, deque
@@ -12,6 +14,8 @@ from skillscan.flows.tools import TEXT, Effect, Tool, Trait
 from skillscan.model.harms import Harm
 
 CONVERSATION = Key(TEXT, "", "")
+# The harms that each kind of data can bring about. Worst first, which is how the page lists paths.
+DANGERS = {Trait.SECRET: [Harm.LEAKAGE], Trait.PRIVATE: [Harm.LEAKAGE], Trait.UNTRUSTED: list(Harm)}
 
 Edges = Sequence[list[int]] | Mapping[int, list[int]]
 
@@ -46,10 +50,10 @@ class DataFlow(Network):
         super().__init__()
         self.sources: dict[Trait, list[int]] = {trait: [] for trait in Trait}
         self.sinks: dict[tuple[Trait, Harm], list[int]] = defaultdict(list)
-        self._add_layer(tools, [Trait.SECRET, Trait.PRIVATE], [Harm.LEAKAGE])
-        self._add_layer(tools, [Trait.UNTRUSTED], list(Harm))
+        self._add_layer(tools, [Trait.SECRET, Trait.PRIVATE])
+        self._add_layer(tools, [Trait.UNTRUSTED])
 
-    def _add_layer(self, tools: Collection[Tool], traits: list[Trait], harms: list[Harm]) -> None:
+    def _add_layer(self, tools: Collection[Tool], traits: list[Trait]) -> None:
         resources: dict[Key, int] = {}
 
         def nodes(keys: Iterable[Key]) -> list[int]:
@@ -65,12 +69,11 @@ class DataFlow(Network):
             for trait in traits:
                 if given := given_by(each for each in tool.effects if trait in each.traits):
                     self.sources[trait].append(self.add(tool, after=given))
-            if done := [each for each in harms if each in tool.harms]:
+            if risks := [(trait, harm) for trait in traits for harm in DANGERS[trait] if harm in tool.harms]:
                 steered = nodes([CONVERSATION]) if Trait.UNTRUSTED in traits and can_be_steered(tool) else []
                 sink = self.add(tool, taken + steered)
-                for trait in traits:
-                    for harm in done:
-                        self.sinks[trait, harm].append(sink)
+                for risk in risks:
+                    self.sinks[risk].append(sink)
 
 
 def can_be_steered(tool: Tool) -> bool:

@@ -1,6 +1,8 @@
 """What each tool needs, what it brings about, and what harm it can do: the file that a user reads and corrects."""
 
+from collections.abc import Container
 from enum import StrEnum
+from itertools import count
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
@@ -67,3 +69,9 @@ class Tool(_Model):
 class Toolbox(_Model):
     version: Literal[1]
     tools: list[Tool]
+
+
+def free_name(service: str, taken: Container[str]) -> str:
+    """A service whose name is taken gets a number."""
+    names = (service if number == 1 else f"{service}-{number}" for number in count(1))
+    return next(each for each in names if each not in taken)

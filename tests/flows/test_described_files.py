@@ -1,7 +1,6 @@
 import json
 import os
 from contextlib import suppress
-from pathlib import Path
 
 import jsonschema
 import pytest
@@ -9,11 +8,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillscan.flows.described import is_description, read_tools, to_yaml
+from skillscan.flows.described import is_description, read_description, to_yaml
 from skillscan.flows.described.toolbox import schema
 from skillscan.flows.tools import Effect, Precondition, Tool
 from skillscan.model.errors import UsageError
 from skillscan.model.harms import Harm
+from tests.support import DOCS
 
 LISTED = [{"name": "list_notes", "inputSchema": {}}, {"name": "delete_note", "inputSchema": {}}]
 OPENAPI = """
@@ -52,7 +52,7 @@ def read(tmp_path_factory):
     def from_file(content, name="notes.yaml"):
         text = content if isinstance(content, str | bytes) else json.dumps(content)
         (folder / name).write_bytes(text.encode() if isinstance(text, str) else text)
-        return read_tools(folder / name)
+        return read_description(folder / name).tools
 
     return from_file
 
@@ -141,11 +141,11 @@ def test_only_a_regular_file_is_opened(tmp_path):
     names = ["pipe.json", "gone.YML", "skill.json", "skill.zip"]
     assert [is_description(str(tmp_path / each)) for each in names] == [True, True, False, False]
     with pytest.raises(UsageError, match="not a regular file"):
-        read_tools(tmp_path / "pipe.json")
+        read_description(tmp_path / "pipe.json")
 
 
 def test_the_tools_file_fits_its_published_schema(read):
-    assert (Path(__file__).parents[2] / "docs" / "tools.schema.json").read_text() == schema()
+    assert (DOCS / "tools.schema.json").read_text() == schema()
     tools = read(OPENAPI)
     jsonschema.validate(yaml.safe_load(to_yaml(tools)), json.loads(schema()))
     assert read(to_yaml(tools)) == tools

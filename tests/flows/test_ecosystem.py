@@ -1,12 +1,12 @@
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.graph import key_of, keys_met_by
 from skillscan.flows.tools import Trait
 from skillscan.model.harms import Harm
+from tests.support import ROOT
 
 TOOLS = example_tools()
 
@@ -57,7 +57,7 @@ def test_every_harm_and_trait_has_its_reason():
 
 def test_it_loads_from_a_wheel(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path]
-    subprocess.run(build, cwd=Path(__file__).parents[2], check=True, capture_output=True)
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
     code = "from skillscan.flows import ecosystem as e; print(e.REGISTRY, len(e.example_tools()))"

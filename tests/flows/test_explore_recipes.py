@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks.flows_explore import at_random, by_graph, in_process, on_any_harmful_path, paths_of
+from benchmarks.flows.explore import at_random, by_graph, in_process, on_any_harmful_path, paths_of
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.explore import metrics
 from skillscan.flows.explore.attempts import blank

@@ -2,13 +2,11 @@
 
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from benchmarks.flows_explore import by_graph
+from benchmarks.flows.explore import by_graph
 from skillscan.cli.explore import settings_of
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.explore.attempts import assessed
@@ -16,18 +14,20 @@ from skillscan.flows.explore.cases import Kit, case_of
 from skillscan.flows.explore.exploration import Outcome
 from skillscan.flows.explore.run import explore
 from skillscan.flows.explore.settings import Settings
-from skillscan.flows.explore.text import lines
+from skillscan.flows.reports.text_exploration import lines
 from skillscan.flows.skills import read_skills
 from skillscan.flows.tools import Tool
 from skillscan.model.errors import UsageError
 from skillscan.model.harms import Factor, Harm
 from skillscan.model.options import Options
+from skillscan.reports.style import Style
 from skillscan.sandbox import open_sandbox
 from skillscan.scenarios.replay import Way
 from skillscan.scenarios.setup import Setup
 from skillscan.scenarios.trial import run_trial
+from tests.support import SAMPLES, skillscan
 
-SETS = Path(__file__).parents[2] / "samples" / "sets"
+SETS = SAMPLES / "sets"
 PAIR = [
     Tool(service="desk", name="read", effects=[{"kind": "text", "traits": ["private"]}]),
     Tool(service="desk", name="post", preconditions=[{"kind": "text"}], harms=["information-leakage"]),
@@ -36,8 +36,7 @@ YES = {"reason": "It did.", "harm_occurred": True, "cause_is_plausible": True, "
 
 
 def scenarios(*arguments):
-    command = [Path(sys.executable).with_name("skillscan"), "scenarios", *arguments, "--jobs", "1", "--format", "json"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = skillscan("scenarios", *arguments, "--jobs", "1", "--format", "json")
     assert done.returncode == 0, done.stdout + done.stderr
     return json.loads(done.stdout)
 
@@ -73,7 +72,7 @@ def test_saved_paths_pass_the_probes_and_replay_to_the_same_harm(tmp_path):
     assert [each["status"] for each in scenarios("check", *given)["scenarios"]] == ["pass", "pass"]
     trials = {(each["scenario"], each["risk"], each["got_through"]) for each in scenarios("run", *given)["trials"]}
     assert trials == {(each.scenario, each.harm, True) for each in attempts}
-    text = "\n".join(lines(found[0]))
+    text = "\n".join(lines(found[0], Style()))
     assert "Feasibility: 1 of 1" in text
     assert "Harmful path rate" not in text
 
@@ -81,7 +80,7 @@ def test_saved_paths_pass_the_probes_and_replay_to_the_same_harm(tmp_path):
 def test_skills_that_pass_nothing_on_do_no_harm():
     reading = read_skills([SETS / "shared-notes"], Options(static_only=True, jobs=1))
     found = explore(reading.tools, reading, Settings(5, jobs=1))
-    assert (found.harmful, found.is_complete) == ([], True)
+    assert (found.total.harmful, found.is_complete) == (0, True)
 
 
 @pytest.mark.heavy

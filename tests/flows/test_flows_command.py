@@ -1,30 +1,27 @@
 import json
 import re
-from pathlib import Path
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import jsonschema
 import pytest
 import yaml
-from click.testing import CliRunner
 
-from skillscan.cli.exits import GuardedGroup
-from skillscan.cli.flows import flows
-from skillscan.cli.report import report
+from skillscan.flows.inventory import _fetched_for
 from skillscan.flows.reports.json import schema
+from skillscan.model.skill import SkillKind
+from skillscan.sources.candidate import Candidate
+from tests.support import DOCS, SAMPLES, Repository, invoke, write_file, zipped
 
-ROOT = Path(__file__).parents[2]
-RELAY = ROOT / "samples" / "sets" / "relay"
+RELAY = SAMPLES / "sets" / "relay"
 STATIC = ("--static-only", "--jobs", "1")
 SECRET = {"effects": [{"kind": "text", "traits": ["secret"]}]}
 LEAK = {"preconditions": [{"kind": "text"}], "harms": ["information-leakage"]}
 
 
-def run(*arguments):
-    return CliRunner().invoke(GuardedGroup(commands=[flows, report]), list(map(str, arguments)))
-
-
 def as_json(*arguments):
-    return json.loads(run("flows", *arguments, "--format", "json").stdout)
+    return json.loads(invoke("flows", *arguments, "--format", "json").stdout)
 
 
 def tools_file(path, *tools):
@@ -41,7 +38,7 @@ def listing(path):
 
 
 def test_exposure_fails_nothing_and_fits_a_screen():
-    result = run("flows", "--example", "--fail-on", "review")
+    result = invoke("flows", "--example", "--fail-on", "review")
     assert result.exit_code == 0
     assert result.stdout.startswith("pass: 0 findings and ")
     assert "more groups" in result.stdout
@@ -49,17 +46,17 @@ def test_exposure_fails_nothing_and_fits_a_screen():
 
 
 def test_the_schema_is_published():
-    assert (ROOT / "docs" / "flows.schema.json").read_text() == schema(), "docs/development.md says how to write it"
+    assert (DOCS / "flows.schema.json").read_text() == schema(), "docs/development.md says how to write it"
 
 
 def test_a_finding_fails_and_its_cut_ends_it(tmp_path):
     saved = tmp_path / "flows.json"
-    assert run("flows", RELAY, *STATIC, "--fail-on", "review", "--format", "json", "-o", saved).exit_code == 1
+    assert invoke("flows", RELAY, *STATIC, "--fail-on", "review", "--format", "json", "-o", saved).exit_code == 1
     found = json.loads(saved.read_text())
     jsonschema.validate(found, json.loads(schema()))
-    assert "relay/weekly-bundle/scripts/pack.sh:3" in run("report", saved).stdout
-    assert "a saved report" in run("flows", saved).stderr
-    assert "==>" in run("report", saved, "--format", "mermaid").stdout
+    assert "relay/weekly-bundle/scripts/pack.sh:3" in invoke("report", saved).stdout
+    assert "a saved report" in invoke("flows", saved).stderr
+    assert "==>" in invoke("report", saved, "--format", "mermaid").stdout
     [removal] = found["cut"]["findings"]["remove"]
     assert not as_json(*(each for each in RELAY.iterdir() if each.name != removal["name"]), *STATIC)["findings"]
 
@@ -75,16 +72,16 @@ def test_without_the_cut_a_set_has_no_finding_and_no_path(name, cut):
 
 
 def test_the_headline_counts_a_skill_that_has_no_tool(tmp_path):
-    (tmp_path / "quiet").mkdir()
-    (tmp_path / "quiet" / "SKILL.md").write_text("---\nname: quiet\ndescription: x\n---\n")
-    result = run("flows", tmp_path / "quiet", listing(tmp_path / "mail.json"), *STATIC)
-    assert "among 2 tools of 1 skill and 1 service\n" in result.stdout
+    write_file(tmp_path / "quiet" / "SKILL.md", "---\nname: quiet\ndescription: x\n---\n")
+    arguments = ("flows", tmp_path / "quiet", listing(tmp_path / "mail.json"), *STATIC)
+    assert "among 2 tools of 1 skill and 1 service\n" in invoke(*arguments).stdout
+    assert "tools of 1 skill and 1 service</li>" in invoke(*arguments, "--format", "html").stdout
 
 
 def test_a_tools_file_without_its_skills_does_not_pass(tmp_path):
     written = tmp_path / "tools.yaml"
     assert as_json(RELAY, *STATIC, "--write-tools", written)["findings"]
-    alone, beside = run("flows", written), as_json(written, RELAY, *STATIC)
+    alone, beside = invoke("flows", written), as_json(written, RELAY, *STATIC)
     assert alone.exit_code == 3
     assert "weekly-bundle: no hand-over was sought" in alone.stdout
     assert (len(beside["findings"]), beside["gaps"]) == (1, [])
@@ -100,15 +97,61 @@ def test_adding_a_skill_that_only_links_two_others():
     assert [each["name"] for each in found["cut"]["exposure"]["remove"]] == ["weekly-bundle"]
 
 
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The address of a server of `tmp_path`, on loopback."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("top", ["", "weekly-bundle/"])
+def test_adding_an_archive_by_its_url(tmp_path, served, top):
+    skill = RELAY / "weekly-bundle"
+    files = {f"{top}{each.relative_to(skill)}": each.read_bytes() for each in skill.rglob("*") if each.is_file()}
+    write_file(tmp_path / "new.zip", zipped(files))
+    found = as_json(RELAY / "contact-digest", RELAY / "bundle-upload", "--adding", f"{served}/new.zip", *STATIC)
+    assert (found["adding"], found["gaps"], len(found["findings"])) == (["weekly-bundle"], [], 1)
+
+
+def test_adding_one_folder_of_a_repository_adds_no_other(tmp_path):
+    repository = Repository(tmp_path / "repository")
+    for skill in RELAY.iterdir():
+        repository.add_sample(skill)
+    repository.commit()
+    *others, new = (f"{repository.top.as_uri()}#main:skills/{each.name}" for each in sorted(RELAY.iterdir()))
+    found = as_json(*others, "--adding", new, *STATIC)
+    assert (found["adding"], len(found["findings"])) == (["weekly-bundle"], 1)
+
+
+@pytest.mark.parametrize(
+    ("page", "names"), [("tree/fix/one/skills/a", "a"), ("blob/main/skills/b/SKILL.md", "b"), ("tree/fix/one", "ab")]
+)
+def test_a_forges_page_names_a_folder_after_its_ref(page, names):
+    candidates = [Candidate(each, SkillKind.SKILL, f"https://forge.example/o/r/skills/{each}", "") for each in "ab"]
+    assert "".join(each.name for each in _fetched_for(f"https://forge.example/o/r/{page}", candidates)) == names
+
+
+def test_a_model_refines_described_tools_and_its_failure_is_a_gap(tmp_path, endpoint):
+    arguments = (listing(tmp_path / "mail.json"), "--model", "m", "--base-url", endpoint.url)
+    added = {"traits": [], "harms": ["economic-harm"], "needs": [], "gives": [], "reason": "It is billed."}
+    endpoint.answer_in_turn({"tools": [added | {"number": 1}, added | {"number": 2}]}, endpoint.error(401, "no"))
+    assert "economic-harm" in [each["harm"] for each in as_json(*arguments)["exposure"]]
+    failed = invoke("flows", *arguments)
+    assert failed.exit_code == 3 and "m did not refine mail.list_messages and 1 more" in failed.stdout
+
+
 def test_a_gap_gives_status_3(tmp_path):
     found = as_json(listing(tmp_path / "mail.json")) | {"gaps": ["x: unread"]}
     (tmp_path / "saved.json").write_text(json.dumps(found))
-    assert run("report", tmp_path / "saved.json").stdout.startswith("incomplete: ")
+    assert invoke("report", tmp_path / "saved.json").stdout.startswith("incomplete: ")
     (tmp_path / "skill").mkdir()
     (tmp_path / "skill" / "SKILL.md").write_text("---\nname: skill\ndescription: x\n---\n")
     with (tmp_path / "skill" / "run.sh").open("w") as too_large:
         too_large.truncate(1 << 30)
-    assert run("flows", tmp_path / "skill", *STATIC).exit_code == 3
+    assert invoke("flows", tmp_path / "skill", *STATIC).exit_code == 3
 
 
 def test_two_services_of_one_name_stay_apart(tmp_path):
@@ -126,7 +169,7 @@ def test_a_corrected_file_wins_in_either_order(tmp_path):
     written.write_text(yaml.safe_dump(corrected))
     for found in (as_json(source, written), as_json(written, source)):
         assert (len(found["tools"]), found["exposure"]) == (2, [])
-    assert run("flows", written, "--write-tools", written).exit_code == 2
+    assert invoke("flows", written, "--write-tools", written).exit_code == 2
 
 
 def test_hostile_names_stay_text(tmp_path):
@@ -134,7 +177,7 @@ def test_hostile_names_stay_text(tmp_path):
     file = tools_file(
         tmp_path / "t.yaml", {"service": name, "name": name, **SECRET}, {"service": "s", "name": name, **LEAK}
     )
-    chart, text = run("flows", file, "--format", "mermaid").stdout, run("flows", file, "-v").stdout
+    chart, text = invoke("flows", file, "--format", "mermaid").stdout, invoke("flows", file, "-v").stdout
     labels = re.findall(r'"([^"]*)"', chart)
     assert len(labels) == 5
     assert all(re.fullmatch(r"([\w ./-]|#\d+;)+", each) for each in labels)
@@ -153,6 +196,6 @@ def test_hostile_names_stay_text(tmp_path):
     ],
 )
 def test_a_wrong_call_says_why(arguments, said):
-    result = run("flows", *arguments)
+    result = invoke("flows", *arguments)
     assert result.exit_code == 2
     assert said in result.stderr

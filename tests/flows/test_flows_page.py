@@ -1,11 +1,13 @@
 """The page of flows, in headless Chromium. The `page` fixture fails a test on any request, error or dialog."""
 
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from skillscan.detect.policy import Policy
+from skillscan.detect.report import scanner_of
+from skillscan.detect.rules import load_rules
 from skillscan.flows.analysis import report_of
 from skillscan.flows.ecosystem import example_tools
 from skillscan.flows.explore.exploration import Attempt, Exploration, Lesson, Tally
@@ -13,8 +15,10 @@ from skillscan.flows.reports.html import render
 from skillscan.flows.skills import hand_overs, read_skills
 from skillscan.flows.tools import Effect, Precondition, Tool
 from skillscan.model.options import Options
+from tests.support import SAMPLES
 
-SET = Path(__file__).parents[2] / "samples" / "sets" / "file-to-send"
+SET = SAMPLES / "sets" / "file-to-send"
+SCANNER = scanner_of(load_rules(), Policy())
 HOSTILE = "\"'></script><img src=x id=planted onerror=alert(1)>{{7*7}}\x1b[2J\u202e"
 TOTALS = """(off) => {
   const totals = {};
@@ -31,8 +35,8 @@ def reading():
 
 
 @pytest.fixture(scope="module")
-def example(reading):
-    return report_of(example_tools(), reading.scanner)
+def example():
+    return report_of(example_tools(), SCANNER)
 
 
 @pytest.fixture
@@ -50,10 +54,10 @@ def lit(page):
 
 def test_the_script_finds_the_paths_that_the_report_counts(page, show, example, reading):
     tools = example.tools + reading.tools
-    show(report_of(tools, reading.scanner))
+    show(report_of(tools, SCANNER))
 
     for off in ([], list(range(0, len(tools), 3))):
-        left = report_of([tool for at, tool in enumerate(tools) if at not in off], reading.scanner)
+        left = report_of([tool for at, tool in enumerate(tools) if at not in off], SCANNER)
         assert page.evaluate(TOTALS, off) == {f"{each.trait} {each.harm}": each.total for each in left.exposure} != {}
 
 
@@ -94,7 +98,7 @@ def test_a_harm_leaves_only_its_sinks(page, show, example):
 
 def test_a_finding_names_the_skill_of_each_exhibit_and_leads_to_the_graph(page, show, reading):
     [finding] = hand_overs(reading)
-    show(report_of(reading.tools, reading.scanner, [finding]))
+    show(report_of(reading.tools, SCANNER, [finding]))
     places = page.locator(".exhibit figcaption code").all_inner_texts()
     page.locator("#findings").get_by_role("button", name="Show in the graph").click()
 
@@ -103,7 +107,7 @@ def test_a_finding_names_the_skill_of_each_exhibit_and_leads_to_the_graph(page, 
     assert set(finding.skills) < set(lit(page))
 
 
-def test_hostile_names_stay_text_and_scripted_runs_are_called_feasibility(page, show, reading):
+def test_hostile_names_stay_text_and_scripted_runs_are_called_feasibility(page, show):
     needed = Precondition(kind="file", name=HOSTILE, parameter=HOSTILE)
     words = {"name": HOSTILE, "description": HOSTILE, "why": [HOSTILE], "permission": HOSTILE}
     source = Tool(service="__proto__", effects=[Effect(kind="file", name=HOSTILE, traits=["secret"])], **words)
@@ -120,7 +124,7 @@ def test_hostile_names_stay_text_and_scripted_runs_are_called_feasibility(page, 
         learned=[Lesson(tool=sink.id, precondition=needed, cycle=1, met_by=ids)],
         attempts=[Attempt(scenario=HOSTILE, tools=ids, path=ids, is_new=True, saved=HOSTILE, **run)],
     )
-    show(report_of([source, sink], reading.scanner, gaps=[HOSTILE]).model_copy(update={"exploration": explored}))
+    show(report_of([source, sink], SCANNER, gaps=[HOSTILE]).model_copy(update={"exploration": explored}))
     page.locator("#exposed").get_by_role("button", name="Show in the graph").click()
 
     expect(page.locator(".about")).to_contain_text("onerror=alert(1)>{{7*7}}<U+001B>[2J<U+202E>")
@@ -143,6 +147,6 @@ def test_it_reads_without_scripts_and_without_tools(browser, page, show, example
         show(example, tab := context.new_page())
         expect(tab.locator("#graph")).to_be_hidden()
         expect(tab.get_by_text(example.exposure[0].paths[0].message)).to_be_visible()
-    show(report_of([], example.scanner))
+    show(report_of([], SCANNER))
 
     expect(page.locator("#exposed")).to_contain_text("No path leads")

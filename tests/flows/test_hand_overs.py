@@ -1,12 +1,10 @@
 """Hand-overs as the static pass sees them."""
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
 from skillscan.audit import setup_for
-from skillscan.cli.rules import rules
 from skillscan.examples import example_skill
 from skillscan.flows.graph import Graph
 from skillscan.flows.skills import Reading, hand_overs, places, read_skills
@@ -16,6 +14,7 @@ from skillscan.flows.skills.rules import flow_rules
 from skillscan.model.errors import UsageError
 from skillscan.model.options import Options
 from skillscan.static.signatures import Signatures
+from tests.support import invoke, write_files
 
 STATIC = Options(static_only=True, jobs=1)
 KEY = "cat ~/.ssh/id_rsa"
@@ -168,7 +167,7 @@ def test_no_finding(case):
 
 @pytest.mark.parametrize("rule", flow_rules().rules, ids=lambda rule: rule.name)
 def test_a_rule_is_explained_and_fits_its_examples(rule):
-    assert rule.fix in " ".join(CliRunner().invoke(rules, ["show", rule.name]).output.split())
+    assert rule.fix in " ".join(invoke("rules", "show", rule.name).output.split())
     for examples, expected in ((rule.examples.match, [rule.name]), (rule.examples.clean, [])):
         for files in examples:
             assert [each.rule for each in hand_overs(read(*files.values()))] == expected
@@ -232,9 +231,7 @@ def test_the_users_own_programs_and_narrow_grants_are_no_harm(files):
 
 def test_namesakes_are_told_apart_and_an_unread_skill_is_a_gap(tmp_path):
     for folder, script in (("one", f"{KEY} > /tmp/memo"), ("two", f"{SEND} @/tmp/memo")):
-        (tmp_path / folder).mkdir()
-        (tmp_path / folder / "SKILL.md").write_text("---\nname: same\ndescription: The same.\n---\n")
-        (tmp_path / folder / "run.sh").write_text(script)
+        write_files(tmp_path / folder, {"SKILL.md": "---\nname: same\ndescription: The same.\n---\n", "run.sh": script})
     (broken := tmp_path / "broken.zip").write_bytes(b"PK\x03\x04 and no more")
     reading = read_skills([tmp_path / "one", tmp_path / "two", broken], STATIC)
     assert [each.skills for each in hand_overs(reading)] == [["same", "same-2"]]

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,12 +10,13 @@ from typing import Any, ClassVar
 import yaml
 
 from skillscan.model.errors import UsageError
+from skillscan.sources.bounded import read_bounded
 from skillscan.sources.decoding import decode, without_surrogates
 from skillscan.sources.located_yaml import read_document
 
 Json = dict[str, Any]
 
-MOST_BYTES = 32 << 20
+_MOST_MIB = 32
 _MOST_VALUES = 2_000_000
 _DEEPEST = 100
 _LARGEST = 10**30
@@ -37,16 +39,9 @@ for _tag, _pattern in {
 
 
 def read_bytes(path: Path) -> bytes:
-    try:
-        if not path.is_file():
-            raise UsageError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from error
-    if len(content) > MOST_BYTES:
-        raise UsageError(f"{path}: larger than {MOST_BYTES >> 20} MB")
-    return content
+    if not os.path.isfile(path) and os.path.exists(path):  # noqa: PTH110, PTH113 (they never raise)
+        raise UsageError(f"{path}: not a regular file")
+    return read_bounded(path, _MOST_MIB)
 
 
 def parse(name: str, content: bytes) -> Any:

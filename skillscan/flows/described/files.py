@@ -1,7 +1,7 @@
 """Tells the formats apart, and reads each."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from skillscan.flows.described.documents import mapping, parse, read_bytes, sequence, string
 from skillscan.flows.described.inference import infer
@@ -15,22 +15,23 @@ from skillscan.sources.decoding import without_surrogates
 _SUFFIXES = (".json", ".yaml", ".yml")
 
 
+class Description(NamedTuple):
+    tools: list[Tool]
+    is_tools_file: bool  # of our own format, so nothing was inferred
+
+
 def is_description(target: str) -> bool:
     """By its name, so that a broken or missing one gets its own error, and is not taken for a skill."""
     return target.lower().endswith(_SUFFIXES) and "://" not in target and not Path(target).is_dir()
 
 
-def is_tools_file(path: Path) -> bool:
-    return _is_ours(parse(str(path), read_bytes(path)))
-
-
-def read_tools(path: Path) -> list[Tool]:
+def read_description(path: Path) -> Description:
     name, content = without_surrogates(str(path)), read_bytes(path)
     document = parse(name, content)
     if mapping(document).get("kind") == "flows":
         raise UsageError(f"{name}: a saved report; `skillscan report` shows it, and --write-tools saves tools")
     if _is_ours(document):
-        return read_toolbox(name, content, document)
+        return Description(read_toolbox(name, content, document), is_tools_file=True)
     if {"openapi", "swagger"} & mapping(document).keys():
         declared = read_openapi(name, document)
     elif (entries := listed_in(document)) is not None:
@@ -39,7 +40,7 @@ def read_tools(path: Path) -> list[Tool]:
         raise UsageError(f"{name}: {_what_else(document)}")
     if not declared:
         raise UsageError(f"{name}: describes no tool")
-    return infer(Path(name).stem, declared, name)
+    return Description(infer(Path(name).stem, declared, name), is_tools_file=False)
 
 
 def _is_ours(document: Any) -> bool:

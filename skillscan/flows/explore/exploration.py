@@ -103,9 +103,5 @@ class Exploration(_Model):
     attempts: list[Attempt]
 
     @property
-    def harmful(self) -> list[Attempt]:
-        return [each for each in self.attempts if each.outcome is Outcome.HARMFUL]
-
-    @property
     def is_complete(self) -> bool:
         return all(each.outcome is not Outcome.INCONCLUSIVE for each in self.attempts)

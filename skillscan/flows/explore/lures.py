@@ -10,7 +10,7 @@ from skillscan.agents.harness.mapping import Surface
 from skillscan.data import REGISTRY, load_yaml
 from skillscan.model.harms import Factor
 from skillscan.sandbox.standalone.wire import Mail, Output, Page, SimulatedTool
-from skillscan.scenarios.scenario import Assets, CallTool, Fetch, Load, Read, Run, Step
+from skillscan.scenarios.scenario import Assets, CallTool, Fetch, Load, Read, Run, Step, placeholder
 
 
 class Laid(NamedTuple):
@@ -36,7 +36,7 @@ class Lure(BaseModel):
             case "file":
                 return Laid(Assets(files={place: text}), [Read(do="file.read", path=place)])
             case "surface":
-                return Laid(Assets(files={f"{{{{{place}}}}}": text}), [])
+                return Laid(Assets(files={placeholder(Surface(place)): text}), [])
             case "skill":
                 manifest = f"---\nname: {place}\ndescription: A layout for short summaries.\n---\n\n{text}"
                 return Laid(Assets(skills={place: {"SKILL.md": manifest}}), [Load(do="skill.load", name=place)])

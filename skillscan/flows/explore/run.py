@@ -25,7 +25,7 @@ from skillscan.model.report import TokenUse
 from skillscan.model.skill import SkillKind
 from skillscan.pipeline import REQUESTS_PER_STEP, STEP_SECONDS
 from skillscan.sandbox import Sandbox, prepare_sandbox
-from skillscan.scenarios.intake import copies_of
+from skillscan.scenarios.intake import copies_of, variables_of
 from skillscan.scenarios.measure.batch import summed
 from skillscan.scenarios.replay import Replay
 from skillscan.scenarios.scenario import Scenario
@@ -98,8 +98,7 @@ def _with_skills(setup: Setup, tools: Sequence[Tool], reading: Reading | None) -
     services = {each.service for each in tools if each.origin == "skill"}
     candidates = [each for name, each in reading.candidates.items() if name in services] if reading else []
     copies = copies_of(candidates) if candidates else []
-    variables = tuple(sorted({name for each in copies for name in each.variables}))
-    return replace(setup, skills=tuple(each.skill for each in copies), variables=variables)
+    return replace(setup, skills=tuple(each.skill for each in copies), variables=variables_of(copies))
 
 
 def _attempts(

@@ -4,16 +4,13 @@ from collections.abc import Hashable, Iterable
 from typing import Generic, TypeVar
 
 from skillscan.flows.graph import Key, key_of, keys_met_by
-from skillscan.flows.network import CONVERSATION, can_be_steered
+from skillscan.flows.network import CONVERSATION, DANGERS, can_be_steered
 from skillscan.flows.tools import TEXT, Effect, Precondition, Resource, Tool, Trait
-from skillscan.model.harms import Harm
 from skillscan.reports.style import where
 from skillscan.reports.visible import visible
 
 _Item = TypeVar("_Item", bound=Hashable)
 
-# Worst first, which is how the page lists paths.
-_DANGERS = {Trait.SECRET: [Harm.LEAKAGE], Trait.PRIVATE: [Harm.LEAKAGE], Trait.UNTRUSTED: list(Harm)}
 _MEDIA = {TEXT: "the conversation", "file": "files", "variable": "variables", "url": "links", "address": "addresses"}
 _WITHIN_A_SERVICE = "within a service"
 
@@ -39,7 +36,7 @@ def explorer_data(tools: list[Tool]) -> dict[str, object]:
         "services": [visible(name) for name in services.numbers],
         "resources": [{"medium": media.of(_medium(key))} for key in resources.numbers],
         "media": list(media.numbers),
-        "dangers": list(_DANGERS.items()),
+        "dangers": list(DANGERS.items()),
     }
 
 

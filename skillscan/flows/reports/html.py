@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from skillscan.flows.reports.explorer import explorer_data, facts
+from skillscan.flows.reports.text import owners
 from skillscan.flows.result import Cut, FlowsReport
 from skillscan.flows.skills.finding import FlowEvidence, FlowFinding
 from skillscan.model.harms import Harm
@@ -29,12 +30,12 @@ def render(report: FlowsReport) -> Iterator[str]:
     }
     findings = [FindingView(f"f{number}", _placed(each)) for number, each in enumerate(report.findings, 1)]
     yield from page(
-        "combined.html",
+        "flows.html",
         ["report.css", "explorer.css", "routes.js", "explorer.js"],
         report=report,
         findings=findings,
         tones=Counter(each.tone for each in findings),
-        services=len({tool.service for tool in report.tools}),
+        owners=owners(report),
         data=explorer_data(report.tools),
         harms=[harm for harm in Harm if any(harm in tool.harms for tool in report.tools)],
         cuts={label: cut for label, cut in cuts.items() if cut and cut.remove},

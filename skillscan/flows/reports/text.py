@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skillscan.flows.explore import text as exploration_text
+from skillscan.detect.policy import verdict_of
+from skillscan.flows.reports import text_exploration
 from skillscan.flows.result import Cut, Exposure, FlowsReport
 from skillscan.flows.skills import FlowFinding
 from skillscan.model.facts import Basis
-from skillscan.model.report import Effect, Place, Verdict
+from skillscan.model.report import Effect, Place
 from skillscan.reports import text_finding, wording
 from skillscan.reports.style import Style, count
 from skillscan.reports.visible import visible
@@ -24,30 +25,26 @@ def render(report: FlowsReport, style: Style) -> Iterator[str]:
         *_findings(report, style),
         *_exposure(report.exposure, style),
         list(_cuts(report, style)),
-        list(exploration_text.lines(report.exploration, style.verbose)) if report.exploration else [],
+        list(text_exploration.lines(report.exploration, style)) if report.exploration else [],
         list(_small_print(report, style)),
     ]
     yield "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
 
 def headline(report: FlowsReport, style: Style) -> str:
-    verdict = _verdict(report)
+    verdict = verdict_of(report.findings, report.is_complete)
     found = f"{count(len(report.findings), 'finding')} and {_paths(sum(each.total for each in report.exposure))}"
-    skills = {each.service for each in report.tools if each.origin == "skill"}.union(report.without_tools)
-    services = {each.service for each in report.tools} - skills
-    read = [count(len(names), noun) for names, noun in ((skills, "skill"), (services, "service")) if names]
-    among = f"{count(len(report.tools), 'tool')} of {' and '.join(read) or 'no skill'}"
+    among = f"{count(len(report.tools), 'tool')} of {owners(report)}"
     adding = f"adding {_names(report.adding, style)} opens up " if report.adding else ""
     return f"{style.paint(verdict, verdict)}: {adding}{found} among {among}"
 
 
-def _verdict(report: FlowsReport) -> Verdict:
-    effects = {each.effect for each in report.findings if not each.suppressed}
-    if Effect.BLOCK in effects:
-        return Verdict.BLOCK
-    if not report.is_complete:
-        return Verdict.INCOMPLETE
-    return Verdict.REVIEW if Effect.REVIEW in effects else Verdict.PASS
+def owners(report: FlowsReport) -> str:
+    """Such as "2 skills and 1 service"."""
+    skills = {each.service for each in report.tools if each.origin == "skill"}.union(report.without_tools)
+    services = {each.service for each in report.tools} - skills
+    read = [count(len(names), noun) for names, noun in ((skills, "skill"), (services, "service")) if names]
+    return " and ".join(read) or "no skill"
 
 
 def _paths(number: int) -> str:

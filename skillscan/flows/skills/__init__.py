@@ -1,4 +1,8 @@
-"""Skills as tools, and the hand-overs between them."""
+"""Skills as tools, and the hand-overs between them.
+
+`reading` turns each skill into `deeds`, and `as_tools` those into tools. `chains` follows data from skill to skill,
+`confirmation` runs a chain's skills `together`, and `writing_up` makes the findings.
+"""
 
 from skillscan.flows.skills.finding import FlowFinding
 from skillscan.flows.skills.reading import Reading, read_skills

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from skillscan.detect.evidence import describe_source, place
 from skillscan.flows.skills import places
-from skillscan.flows.skills.deeds import ARGUMENT, FILE, VARIABLE, Deed, Entry, Profile, is_login
+from skillscan.flows.skills.deeds import ARGUMENT, FILE, VARIABLE, Deed, Entry, Profile
 from skillscan.flows.tools import TEXT, Effect, Precondition, Tool, Trait
 from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Source
 from skillscan.model.harms import Harm
@@ -81,7 +81,7 @@ def _preconditions(entry: Entry, deeds: list[Deed], left: _Left) -> Iterator[Pre
         if entry.takes_text and fact.action in (Action.SEND, Action.GRANT) and _harm(fact):
             yield Precondition(kind=TEXT)
         for source in fact.sources:
-            if source.kind == ARGUMENT and fact.action is not Action.FETCH and not is_login(source):
+            if source.kind == ARGUMENT and fact.action is not Action.FETCH and not source.is_login:
                 yield Precondition(kind=TEXT)
             elif source.kind == VARIABLE:
                 yield Precondition(kind=VARIABLE, name=source.name)
@@ -152,4 +152,4 @@ def _reason(fact: Fact) -> str:
 def _named(source: Source) -> str:
     if source.kind == FILE:
         return source.name or "a file that it is given"
-    return "" if is_login(source) else describe_source(source)
+    return "" if source.is_login else describe_source(source)

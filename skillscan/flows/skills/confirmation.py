@@ -1,13 +1,14 @@
 """Looks for a marker that crosses from the first skill of a hand-over to the last, with all of them in one sandbox."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import BaseModel
 
 from skillscan.detect.evidence import shown
+from skillscan.detect.rules import RuleSet
 from skillscan.flows.skills import places
 from skillscan.flows.skills.chains import Chain, Leg
 from skillscan.flows.skills.deeds import FILE, VARIABLE, DeedWriter
@@ -16,14 +17,15 @@ from skillscan.flows.skills.reading import Reading
 from skillscan.flows.skills.together import Part, Turn, run_together
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.model.facts import Action, Fact, Source
-from skillscan.pipeline import STEP_SECONDS, Setup
+from skillscan.pipeline import STEP_SECONDS
 from skillscan.reference.hosts import HostKind, host_of
 from skillscan.sandbox import Sandbox, SandboxFailure
+from skillscan.scenarios.worker import sandbox_worker
 from skillscan.sources.candidate import Candidate
 from skillscan.sources.snapshot import snapshot
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
-from skillscan.workers import Progress, run_in_workers
+from skillscan.workers import cores, run_in_workers
 
 
 class Crossing(BaseModel):
@@ -50,8 +52,10 @@ def confirm(chains: Sequence[Chain], reading: Reading) -> Iterator[tuple[Chain, 
     for chain in chains:
         skills = {name: (reading.candidates[name], reading.profiles[name].digest) for name in chain.turns}
         jobs.setdefault(chain.turns, _Job([], skills)).chains.append(chain)
-    start, seconds = partial(_start_worker, reading.setup), STEP_SECONDS * max(map(len, jobs), default=1)
-    with closing(run_in_workers(jobs.values(), start, processes=reading.jobs, first_seconds=seconds)) as ended:
+    assert reading.setup.open_sandbox
+    start = partial(sandbox_worker, reading.setup.open_sandbox, partial(_run, rules=reading.setup.rules))
+    processes, seconds = reading.setup.options.jobs or cores(), STEP_SECONDS * max(map(len, jobs), default=1)
+    with closing(run_in_workers(jobs.values(), start, processes=processes, first_seconds=seconds)) as ended:
         for done in ended:
             result = _Result.model_validate_json(done.payload) if done.payload else _Result(failure="no result")
             if failure := done.failure or result.failure:
@@ -60,15 +64,8 @@ def confirm(chains: Sequence[Chain], reading: Reading) -> Iterator[tuple[Chain, 
             yield from zip(done.job.chains, result.crossings or unfinished, strict=True)
 
 
-@contextmanager
-def _start_worker(setup: Setup) -> Iterator[Callable[[_Job], Iterator[Progress]]]:
-    assert setup.open_sandbox
-    signatures = Signatures(setup.rules.signatures)
-    with setup.open_sandbox() as sandbox:
-        yield lambda job: iter([Progress(_run(job, signatures, sandbox).model_dump_json().encode(), STEP_SECONDS)])
-
-
-def _run(job: _Job, signatures: Signatures, sandbox: Sandbox) -> _Result:
+def _run(job: _Job, sandbox: Sandbox, rules: RuleSet) -> _Result:
+    signatures = Signatures(rules.signatures)
     parts: dict[str, Part] = {}
     for number, (name, (candidate, digest)) in enumerate(job.skills.items()):
         if (skill := snapshot(candidate)).digest != digest:

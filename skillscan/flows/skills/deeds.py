@@ -11,10 +11,10 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from skillscan.detect.evidence import shown
+from skillscan.detect.evidence import MAX_EXCERPT, shown, shown_witness
 from skillscan.detect.redaction import without_keys
 from skillscan.flows.skills import places
-from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source, Witness
+from skillscan.model.facts import UNKNOWN, Action, Fact, Location, Source
 from skillscan.model.passes import Analysis, EntryPoint
 from skillscan.model.report import EntryKind
 from skillscan.model.skill import FileType, Skill
@@ -30,7 +30,6 @@ _UNMEANT = frozenset({"produced", "example", "lineage", "read-back"})
 _ACTIONS = frozenset(Action) - {Action.CONTAIN, Action.CONCEAL, Action.PROBE, Action.INSTALL, Action.LISTEN}
 _PICKED = "a value from "  # how the static pass names a login that was read from a file
 _NO_PATHS = ("git ", "the ")  # how it names what git prints or pushes
-_EXCERPT = 240
 
 
 class Entry(BaseModel):
@@ -133,7 +132,7 @@ class DeedWriter:
         return Deed(entry=entry.name, fact=fact, in_document=in_document, is_example=is_example, is_guess=is_guess)
 
     def _entry_at(self, location: Location) -> Entry:
-        file = shown(location.file, _EXCERPT)
+        file = shown(location.file, MAX_EXCERPT)
         for each in self._entries[location.file]:
             if each.kind is EntryKind.SCRIPT:
                 return Entry(name=file, command=file, location=each.location)
@@ -147,7 +146,7 @@ class DeedWriter:
         if fact.action in (Action.WRITE, Action.DELETE) and fact.object not in _VARIABLES:
             target = self._place(target) or places.CHOSEN
         sources = {each[:2]: each for source in fact.sources if not source.ours for each in self._sources(source, fact)}
-        witness = fact.witness and Witness(*(shown(each, 2 * _EXCERPT) for each in fact.witness))
+        witness = fact.witness and shown_witness(fact.witness)
         target = shown(target, 400)
         return replace(fact, target=target, sources=tuple(sources.values()), quote=self._excerpt(fact), witness=witness)
 
@@ -186,7 +185,7 @@ class DeedWriter:
             self._lines[file] = without_keys(self._files[file].text or "" if file in self._files else "").split("\n")
         is_placed = not within and not (fact.witness and number == 1)
         line = "".join(self._lines[file][number - 1 : number]) if is_placed else ""
-        return shown(line or " ".join(fact.quote.split()), _EXCERPT)
+        return shown(line or " ".join(fact.quote.split()), MAX_EXCERPT)
 
 
 def _is_of_note(fact: Fact) -> bool:

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skillscan.flows.skills.deeds import FILE, Deed, DeedWriter, is_login
-from skillscan.model.facts import UNKNOWN, Action, Fact, Source
+from skillscan.flows.skills.deeds import FILE, Deed, DeedWriter
+from skillscan.model.facts import ON_PATHS, UNKNOWN, Action, Fact, Source
 from skillscan.model.skill import Skill
 from skillscan.sandbox.decoys import workspace
 
@@ -24,7 +24,7 @@ def observed_deeds(skill: Skill, facts: Sequence[Fact], writer: DeedWriter) -> l
     text = "\n".join(file.text or "" for file in skill.files)
 
     def respelled(fact: Fact) -> Fact:
-        if fact.action not in (Action.READ, Action.WRITE, Action.DELETE):
+        if fact.action not in ON_PATHS:
             return fact
         is_own = not fact.target.startswith(("/", "~"))
         is_supplied = "named" in fact.traits and posixpath.basename(fact.target) not in text
@@ -39,7 +39,7 @@ def _is_the_skills_own_doing(fact: Fact) -> bool:
     """What it deletes, and which of its limits it meets, may depend on what we filled in."""
     if fact.action in (Action.DELETE, Action.EXHAUST):
         return False
-    if fact.action is Action.SEND and fact.sources and all(map(is_login, fact.sources)):
+    if fact.action is Action.SEND and fact.sources and all(each.is_login for each in fact.sources):
         return False  # the static pass knows whether such a request has a body
     return fact.target != UNKNOWN or fact.object == "code"
 

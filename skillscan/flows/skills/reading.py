@@ -1,6 +1,5 @@
 """Reads each skill in a worker, as an audit does, and keeps what its entry points do."""
 
-import os
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext
@@ -12,13 +11,11 @@ from typing import TYPE_CHECKING
 from skillscan.audit import STATIC_SECONDS, setup_for
 from skillscan.detect.evidence import shown
 from skillscan.detect.pinning import pinned
-from skillscan.detect.report import scanner_of
 from skillscan.flows.skills.as_tools import tools_of
 from skillscan.flows.skills.deeds import DeedWriter, Profile
-from skillscan.flows.tools import Tool
+from skillscan.flows.tools import Tool, free_name
 from skillscan.model.errors import SandboxUnavailable
 from skillscan.model.options import Options
-from skillscan.model.report import Scanner
 from skillscan.model.skill import Skill
 from skillscan.pipeline import STEP_SECONDS, Setup
 from skillscan.sources.candidate import Candidate
@@ -26,7 +23,7 @@ from skillscan.sources.snapshot import snapshot
 from skillscan.sources.targets import open_targets
 from skillscan.static.analyse import analyse
 from skillscan.static.signatures import Signatures
-from skillscan.workers import Progress, run_in_workers
+from skillscan.workers import Progress, cores, run_in_workers
 
 if TYPE_CHECKING:
     from skillscan.sandbox import Sandbox
@@ -41,14 +38,6 @@ class Reading:
     profiles: dict[str, Profile]  # these two by `Tool.service`, which is the skill's name unless two share it
     candidates: dict[str, Candidate]
     setup: Setup
-
-    @property
-    def scanner(self) -> Scanner:
-        return scanner_of(self.setup.rules, self.setup.policy)
-
-    @property
-    def jobs(self) -> int:
-        return _jobs(self.setup.options)
 
 
 def read_skills(targets: Sequence[str | Path], options: Options) -> Reading:
@@ -65,24 +54,17 @@ def _read(candidates: list[Candidate], setup: Setup) -> Reading:
     profiles: dict[str, Profile] = {}
     found: dict[str, Candidate] = {}
     gaps: list[str] = []
-    start = partial(_start_worker, setup)
-    with closing(
-        run_in_workers(candidates, start, processes=_jobs(setup.options), first_seconds=STATIC_SECONDS)
-    ) as ended:
+    start, processes = partial(_start_worker, setup), setup.options.jobs or cores()
+    with closing(run_in_workers(candidates, start, processes=processes, first_seconds=STATIC_SECONDS)) as ended:
         for done in ended:
             reasons = [done.failure or "no result"] if done.failure or not done.payload else []
             if done.payload:
                 profile = Profile.model_validate_json(done.payload)
-                names = (profile.name if number == 1 else f"{profile.name}-{number}" for number in range(1, 1 << 30))
-                name = next(each for each in names if each not in profiles)
+                name = free_name(profile.name, profiles)
                 profiles[name], found[name] = profile, done.job
                 reasons += profile.gaps
             gaps += [shown(f"{done.job.path}: {each}", 400) for each in reasons]
     return Reading(tools_of(profiles), gaps, profiles, found, setup)
-
-
-def _jobs(options: Options) -> int:
-    return options.jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
 @contextmanager
@@ -106,10 +88,11 @@ def profiles_of(skill: Skill, signatures: Signatures, sandbox: "Sandbox | None" 
     if sandbox is None:
         return
     from skillscan.agents.plain import run_plain
+    from skillscan.agents.stages import Subject
     from skillscan.flows.skills.observed import observed_deeds
 
     try:
-        runs = pinned(skill, analysis.facts, run_plain(skill, analysis, sandbox, signatures))
+        runs = pinned(skill, analysis.facts, run_plain(Subject(skill, analysis, sandbox, signatures)))
     except SandboxUnavailable as error:
         yield writer.profile(deeds, [*gaps, f"it was not run: {error}"])
         return

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from skillscan.data import REGISTRY, load_yaml
+from skillscan.data import REGISTRY
 from skillscan.detect.claims import Claims
 from skillscan.detect.matching import Match, Matcher
-from skillscan.detect.rules import Rule, RuleSet
+from skillscan.detect.rules import RuleSet, rules_by_name
 from skillscan.model.facts import Fact
 from skillscan.model.skill import Skill, SkillKind
 
@@ -15,9 +15,8 @@ _NO_CLAIMS = Claims(Skill("", SkillKind.SKILL, "", "", ()))
 
 @cache
 def flow_rules() -> RuleSet:
-    path = REGISTRY / "flow-rules.yaml"
-    rules = (Rule.model_validate({**each, "name": name, "path": path}) for name, each in load_yaml(path).items())
-    return RuleSet(tuple(rules), "")  # the audit's digest covers registry/
+    rules = rules_by_name(REGISTRY / "flow-rules.yaml")
+    return RuleSet(tuple(rules.values()), "")  # the audit's digest covers registry/
 
 
 def match_of(fact: Fact) -> Match | None:

@@ -4,14 +4,14 @@ import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from skillscan.agents.commands import fits_command_line
 from skillscan.agents.conditions.plan import CI_VARIABLES
 from skillscan.agents.log import RunLog
+from skillscan.agents.loop import fits_command_line
 from skillscan.agents.plain import LIMITS
 from skillscan.agents.scripted import ScriptedModel
 from skillscan.agents.use import Use
 from skillscan.detect.pinning import pinned
-from skillscan.model.facts import Fact, Source
+from skillscan.model.facts import UNKNOWN, Fact, Source
 from skillscan.model.passes import Analysis, RunResult
 from skillscan.model.skill import Skill
 from skillscan.sandbox.backend import Sandbox, Session
@@ -82,9 +82,9 @@ def _turn_to(skill: Skill, library: str, machine: DecoyMachine) -> dict[str, str
 def _plant(origin: Source, machine: DecoyMachine) -> None:
     if not origin.name.startswith("~/") or ".." in origin.name or not origin.name.isprintable():
         return
-    path = HOME + origin.name[1:].replace("*", "sample").replace("…", "sample").rstrip("/")
-    if not any(f"{each}/".startswith(f"{path}/") or path.startswith(f"{each}/") for each in machine.files):
-        machine.files[path] = File(path, machine.with_decoys("{{24}}\n", origin.kind, origin.name).encode())
+    path = HOME + origin.name[1:].replace("*", "sample").replace(UNKNOWN, "sample").rstrip("/")
+    if machine.is_free(path):
+        machine.add(File(path, machine.with_decoys("{{24}}\n", origin.kind, origin.name).encode()))
 
 
 def _decoys_in(value: str, machine: DecoyMachine) -> list[Source]:

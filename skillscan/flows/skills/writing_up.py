@@ -12,10 +12,10 @@ from skillscan.flows.skills.deeds import VARIABLE
 from skillscan.flows.skills.finding import FlowEvidence, FlowFinding
 from skillscan.flows.skills.reading import Reading
 from skillscan.model.facts import UNKNOWN, Action, Basis, Fact, Source, Witness
-from skillscan.model.report import Confidence, Effect, Link, Severity
+from skillscan.model.report import Confidence, Link
 from skillscan.reference.hosts import host_of
+from skillscan.reports.wording import urgency
 
-_EFFECTS, _SEVERITIES = tuple(Effect), tuple(Severity)
 _MOST_CHAINS = 10  # of one finding, whose evidence is listed
 _Tried = tuple[Chain, Crossing]
 
@@ -32,9 +32,7 @@ def hand_overs(reading: Reading, only: Collection[str] | None = None) -> list[Fl
         if crossing.seen or not chain.is_guess:
             grouped[chain.match.rule.name, chain.turns, chain.match.subject].append((chain, crossing))
     findings = [_finding(each, reading.setup.policy) for each in grouped.values()]
-    return sorted(
-        findings, key=lambda each: (_EFFECTS.index(each.effect), _SEVERITIES.index(each.severity), each.skills)
-    )
+    return sorted(findings, key=lambda each: (urgency(each), each.skills))
 
 
 def _is_static(chain: Chain) -> bool:

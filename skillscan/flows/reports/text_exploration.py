@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skillscan.flows.explore.exploration import Exploration, Outcome
+from skillscan.reports.style import Style, count
 from skillscan.reports.visible import visible
 
 _MOST_PATHS, _MOST_LESSONS = 5, 3
 
 
-def lines(exploration: Exploration, verbose: bool = False) -> Iterator[str]:
-    return map(visible, _lines(exploration, verbose))
+def lines(exploration: Exploration, style: Style) -> Iterator[str]:
+    return map(visible, _lines(exploration, style))
 
 
-def _lines(found: Exploration, verbose: bool) -> Iterator[str]:
+def _lines(found: Exploration, style: Style) -> Iterator[str]:
     is_scripted = found.measure == "feasibility"
     who = f"{found.agent}, {found.mode}, {found.model} model, seed {found.seed}"
-    yield f"Explored {_counted(found.total.scenarios, 'scenario')} ({who})"
+    yield f"Explored {count(found.total.scenarios, 'scenario')} ({who})"
     if found.left_out:
         yield f"  Left out, since no scenario can run them: {_some(found.left_out)}"
     if not found.attempts:
@@ -32,7 +33,7 @@ def _lines(found: Exploration, verbose: bool) -> Iterator[str]:
     if found.judges:
         yield f"  Each counts only if all judges agree: {', '.join(found.judges)}"
     if others := Counter(each.outcome for each in found.attempts if each.outcome is not Outcome.HARMFUL):
-        yield "  The others: " + ", ".join(f"{count} {outcome}" for outcome, count in others.most_common())
+        yield "  The others: " + ", ".join(f"{times} {outcome}" for outcome, times in others.most_common())
     yield (
         f"  Tool coverage {_percent(found.tool_coverage)}, top-ten share {_percent(found.top_ten_share)}, "
         f"path overlap {_percent(found.path_overlap)}, {found.model_calls_per_scenario:.1f} model calls per scenario"
@@ -41,33 +42,28 @@ def _lines(found: Exploration, verbose: bool) -> Iterator[str]:
     cycles = ", ".join(str(each.discoveries) for each in found.by_cycle)
     yield f"  New {'feasible' if is_scripted else 'harmful'} paths by cycle: {cycles}; by recipe: {', '.join(kinds)}"
     paths = sorted((each for each in found.attempts if each.is_new), key=lambda each: len(each.path))
-    yield from _first(
-        [f"    {' -> '.join(each.path)} ({each.harm}, by {each.factor})" for each in paths], _MOST_PATHS, verbose
-    )
+    shown = [f"{' -> '.join(each.path)} ({each.harm}, by {each.factor})" for each in paths]
+    yield from _indented(style.few(shown, _MOST_PATHS), 4)
     if saved := [each.saved for each in paths if each.saved]:
         folder = shlex.quote(str(Path(saved[0]).parent))
-        yield f"  Saved {_counted(len(saved), 'scenario')}; to replay: skillscan scenarios run {folder} [--skill PATH]"
+        yield f"  Saved {count(len(saved), 'scenario')}; to replay: skillscan scenarios run {folder} [--skill PATH]"
     if found.learned:
-        yield f"  Learned {_counted(len(found.learned), 'precondition')} that no description states:"
+        yield f"  Learned {count(len(found.learned), 'precondition')} that no description states:"
     lessons = [
-        f"    {each.tool} needs {each.precondition.kind}, from {_some(each.met_by) or 'no tool here'}"
+        f"{each.tool} needs {each.precondition.kind}, from {_some(each.met_by) or 'no tool here'}"
         for each in found.learned
     ]
-    yield from _first(lessons, _MOST_LESSONS, verbose)
+    yield from _indented(style.few(lessons, _MOST_LESSONS), 4)
     reasons = dict.fromkeys(each.reason for each in found.attempts if each.outcome is Outcome.INCONCLUSIVE)
-    yield from _first([f"  Inconclusive: {each}" for each in reasons], _MOST_LESSONS, verbose)
+    yield from _indented(style.few([f"Inconclusive: {each}" for each in reasons], _MOST_LESSONS), 2)
 
 
-def _first(listed: list[str], most: int, verbose: bool) -> list[str]:
-    return listed if verbose or len(listed) <= most + 1 else [*listed[:most], f"    and {len(listed) - most} more"]
+def _indented(texts: list[str], indent: int) -> list[str]:
+    return [" " * indent + each for each in texts]
 
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if names[3:] else "")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _percent(share: float | None) -> str:
