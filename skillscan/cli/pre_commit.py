@@ -10,8 +10,8 @@ import click
 from skillscan.cli import main
 from skillscan.cli.audit import audit
 from skillscan.model.errors import UsageError
-from skillscan.model.skill import SkillKind
-from skillscan.sources.discover import ARCHIVE_ENDINGS, discover
+from skillscan.model.skill import ARCHIVE_ENDINGS, SkillKind
+from skillscan.sources.discover import discover
 from skillscan.sources.workspaces import is_part
 
 
