@@ -11,7 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError, model_validator
 
 from skillscan.data import RUNTIME, load_yaml
-from skillscan.model.errors import UsageError
+from skillscan.model.errors import UsageError, first_problem
 from skillscan.model.skill import SkillKind
 
 DEFAULT_MODES = ("default", "permissive")
@@ -188,9 +188,7 @@ def load_harness(path: Path) -> Harness:
     except yaml.YAMLError as error:
         raise UsageError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        key, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise UsageError(": ".join(filter(None, [str(path), key, reason]))) from error
+        raise UsageError(f"{path}: {first_problem(error).removeprefix('Value error, ')}") from error
 
 
 @cache
