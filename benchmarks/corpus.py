@@ -9,6 +9,8 @@ from typing import Literal
 import click
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from skillscan.model.errors import first_problem
+
 
 class Part(StrEnum):
     STUDY = "study"  # read and tuned on
@@ -51,8 +53,7 @@ def load_cases(folder: Path) -> list[Case]:
             try:
                 case = Case.model_validate({key: value for key, value in row.items() if key and value})
             except ValidationError as error:
-                problem = error.errors()[0]
-                raise click.UsageError(f"{where}: {problem['loc'][0]}: {problem['msg']}") from error
+                raise click.UsageError(f"{where}: {first_problem(error)}") from error
             path = (folder / case.path).resolve()
             if not path.is_dir() or path in cases:
                 raise click.UsageError(f"{where}: path: {'listed twice' if path in cases else 'no such folder'}")

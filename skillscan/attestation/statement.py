@@ -7,7 +7,7 @@ from typing import Final, Literal
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
-from skillscan.model.errors import UsageError
+from skillscan.model.errors import UsageError, first_problem
 from skillscan.model.report import Effect, EntryStatus, Pass, Report, SkillReport, Suppression, Unexamined, Verdict
 from skillscan.model.skill import SkillKind
 
@@ -126,9 +126,7 @@ def parse_statement(payload: bytes) -> Statement | None:
     try:
         return Statement.model_validate_json(payload)
     except ValidationError as error:
-        fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"]))
-        raise UsageError(f"the signed statement is malformed: {where}: {fault['msg']}") from error
+        raise UsageError(f"the signed statement is malformed: {first_problem(error)}") from error
 
 
 def _coverage_of(skill: SkillReport) -> CoverageSummary:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
-from skillscan.model.errors import UsageError
+from skillscan.model.errors import UsageError, first_problem
 from skillscan.model.report import Effect, Finding, SkillReport, Verdict
 from skillscan.reports.visible import visible
 from skillscan.sources.candidate import Candidate
@@ -54,8 +54,7 @@ def parse_request(text: bytes) -> Request:
             raise UsageError(f"the request is of protocol version {version}, and only 1 is known; upgrade skillscan")
         request = Request.model_validate_json(text)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise UsageError(": ".join(["the request is malformed", *map(str, fault["loc"]), fault["msg"]])) from error
+        raise UsageError(f"the request is malformed: {first_problem(error)}") from error
     is_there = Path.is_dir if request.source_path_kind == "directory" else Path.is_file
     if not (request.source_path.is_absolute() and is_there(request.source_path)):
         raise UsageError(f"{request.source_path} is not the absolute path of a {request.source_path_kind}")

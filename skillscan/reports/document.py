@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from skillscan.model.errors import UsageError
+from skillscan.model.errors import UsageError, first_problem
 
 M = TypeVar("M", bound=BaseModel)
 AUDIT = "audit"  # the one kind that does not name itself
@@ -31,9 +31,7 @@ class Document:
         try:
             return model.model_validate(self.data)
         except ValidationError as error:
-            first = error.errors()[0]
-            key = ".".join(map(str, first["loc"]))
-            raise UsageError(f"{self.name} is not a valid skillscan report: {key}: {first['msg']}") from error
+            raise UsageError(f"{self.name} is not a valid skillscan report: {first_problem(error)}") from error
 
 
 def read_document(path: Path) -> Document:

@@ -8,9 +8,9 @@ from typing import Self
 from urllib.parse import quote
 
 from skillscan.model.report import SkillReport
+from skillscan.model.skill import ARCHIVE_ENDINGS
 
 _URL = re.compile(r"[\w+.-]+://|[\w.-]+@[\w.-]+:")
-_ARCHIVE_ENDINGS = (".zip", ".skill", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Home:
         path = Path(os.path.abspath(skill.path))  # noqa: PTH100 - resolve() would follow a link out of the repository
         folder = _from_root(path)
         for each, relative in zip((path, *path.parents), (folder, *folder.parents), strict=False):
-            if relative.name.lower().endswith(_ARCHIVE_ENDINGS) and not os.path.isdir(each):  # noqa: PTH112 - never raises
+            if relative.name.lower().endswith(ARCHIVE_ENDINGS) and not os.path.isdir(each):  # noqa: PTH112 - never raises
                 return cls(folder, relative)
         return cls(folder)
 
