@@ -19,11 +19,19 @@ from skillscan.cli.install_policy import install_policy
 from skillscan.cli.report import report
 from skillscan.cli.rules import rules
 from skillscan.cli.scenarios import scenarios
+from skillscan.cli.service.serve import serve
+from skillscan.cli.service.token import token
+from skillscan.cli.service.worker import worker
 
 
 @click.group(
     cls=GuardedGroup,
-    commands=[attest, audit, baseline, diff, doctor, flows, harness, install_policy, report, rules, scenarios, verify],
+    commands=[
+        *(audit, report, diff, baseline, attest, verify, install_policy),
+        *(scenarios, flows),
+        *(serve, worker, token),
+        *(rules, harness, doctor),
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(package_name="skillscan-audit", message="skillscan %(version)s")

@@ -16,6 +16,8 @@ from skillscan.model.report import PassName, Verdict
 from skillscan.reports.visible import visible
 
 if TYPE_CHECKING:
+    from securesystemslib.signer import Signer  # type: ignore[attr-defined]
+
     from skillscan.attestation.verification import Verification
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -41,8 +43,7 @@ def attest(saved: Path, key: Path, output: Path | None) -> None:
     from skillscan.cli.output import destination, write
     from skillscan.reports.saved import load_report
 
-    passphrase = os.environb.get(signing.PASSPHRASE_VARIABLE.encode())
-    signer = _load(key, lambda pem: signing.load_signer(pem, passphrase))
+    signer = signer_from(key)
     report = load_report(saved)
     if not report.skills:
         raise UsageError(f"{saved}: nothing to attest: the report holds no skill")
@@ -107,6 +108,13 @@ def verify(
     results = verification.verify(skill, trusted, required)
     print_lines(visible(line, 1000) for each in results for line in _describe(each))
     sys.exit(Status.FINDINGS if any(each.refusals for each in results) else Status.OK)
+
+
+def signer_from(key: Path) -> "Signer":
+    from skillscan.attestation import signing
+
+    passphrase = os.environb.get(signing.PASSPHRASE_VARIABLE.encode())
+    return _load(key, lambda pem: signing.load_signer(pem, passphrase))
 
 
 def _load(file: Path, parse: Callable[[bytes], Loaded]) -> Loaded:

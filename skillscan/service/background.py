@@ -1,0 +1,33 @@
+"""What the server and the workers both need to run unattended: a log, and chores that outlast their own failures."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from skillscan.service.store.database import cause_of
+
+log = logging.getLogger("skillscan")
+
+
+def start_log() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
+    log.setLevel(logging.INFO)
+
+
+def repeat(chore: Callable[[], object], seconds: float) -> None:
+    """In a thread, now and after each pause, until the process ends."""
+
+    def for_ever() -> None:
+        while True:
+            try:
+                chore()
+            except SQLAlchemyError as error:
+                log.warning("the database failed, and will be asked again: %s", cause_of(error))
+            except Exception:
+                log.exception("internal error in %s", chore)
+            time.sleep(seconds)
+
+    threading.Thread(target=for_ever, daemon=True).start()

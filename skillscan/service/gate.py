@@ -1,0 +1,79 @@
+"""From reports and a reviewer's word to an upload's status. No I/O."""
+
+from typing import NamedTuple
+
+from skillscan.model.errors import UsageError
+from skillscan.model.report import Effect, Report, Verdict
+from skillscan.reports.diff.compare import compare
+from skillscan.reports.diff.model import Kind
+from skillscan.reports.visible import visible
+from skillscan.service.models import Decision, Status
+
+GAINS_TO_REVIEW = (Kind.FINDING, Kind.HOST, Kind.SECRET)  # those that `skillscan diff` fails on
+OTHER_PASSES = "its previous version was audited with other passes, so the two cannot be compared"
+
+
+class Standing(NamedTuple):
+    status: Status
+    reason: str
+
+
+class Ruling(NamedTuple):
+    decision: Decision
+    report: Report  # the one that the reviewer had
+
+
+def verdict_of(report: Report) -> Verdict:
+    return min((each.verdict for each in report.skills), key=tuple(Verdict).index)
+
+
+def is_complete(report: Report) -> bool:
+    """A blocked skill may have gaps too."""
+    return not any(each.coverage.gaps for each in report.skills)
+
+
+def doubt_about_update(previous: Report, report: Report) -> str:
+    """Why a new version needs a reviewer even if it passes; empty if it does not."""
+    try:
+        diff = compare(previous.skills, report.skills)
+    except UsageError:
+        return OTHER_PASSES
+    if gains := [each for each in diff.gained if each in GAINS_TO_REVIEW]:
+        return f"it gains a {' and a '.join(gains)} that its previous version lacked"
+    return "a gap in an audit may hide what it gains on its previous version" if diff.incomplete else ""
+
+
+def standing(report: Report, doubt: str, ruling: Ruling | None) -> Standing:
+    """A rejection stands for good. An acceptance holds while the latest report shows nothing new to the reviewer."""
+    if ruling and ruling.decision.decision == "reject":
+        return Standing(Status.REJECTED, f"{ruling.decision.reviewer} rejected it")
+    if ruling and _concerns(report) <= _concerns(ruling.report):
+        return Standing(Status.ACCEPTED, f"{ruling.decision.reviewer} accepted it")
+    verdict = verdict_of(report)
+    if verdict is Verdict.BLOCK:
+        return Standing(Status.REJECTED, f"the verdict is block: {_rules(report, Effect.BLOCK)}")
+    if verdict is Verdict.INCOMPLETE:
+        gap = visible(next(gap for each in report.skills for gap in each.coverage.gaps))
+        if not any(each.digest for each in report.skills):  # a reviewer would have nothing to read
+            return Standing(Status.REJECTED, f"nothing in it could be audited: {gap}")
+        return Standing(Status.HELD, f"the audit is incomplete: {gap}")
+    if verdict is Verdict.REVIEW:
+        return Standing(Status.HELD, f"the verdict is review: {_rules(report, Effect.REVIEW)}")
+    # An audit passes over links, and files outside any skill. A marketplace would hand them out with the rest.
+    if unread := next((file for each in report.skills for file in each.coverage.files if not file.digest), None):
+        return Standing(Status.HELD, visible(f"part of it was not read: {unread.path}: {unread.reason}"))
+    return Standing(Status.HELD, doubt) if doubt else Standing(Status.ACCEPTED, "the verdict is pass")
+
+
+def _rules(report: Report, effect: Effect) -> str:
+    names = (each.rule for skill in report.skills for each in skill.open_findings if each.effect is effect)
+    return visible(", ".join(dict.fromkeys(names)))
+
+
+def _concerns(report: Report) -> set[tuple[str, ...]]:
+    concerns: set[tuple[str, ...]] = set()
+    for skill in report.skills:
+        serious = (each for each in skill.open_findings if each.effect is not Effect.NOTE)
+        concerns |= {(skill.path, each.fingerprint, each.effect) for each in serious}
+        concerns |= {(skill.path, gap) for gap in skill.coverage.gaps}
+    return concerns

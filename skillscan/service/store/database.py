@@ -1,0 +1,66 @@
+"""Where the database is, and how to connect to it. SQLite and PostgreSQL differ here and in `schema` alone."""
+
+from pathlib import Path
+from sqlite3 import Connection as SqliteConnection
+
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from skillscan.model.errors import UsageError
+
+_FILE = "skillscan.db"
+_SQLITE_WAIT_SECONDS = 60
+_POSTGRESQL = {
+    "connect_timeout": "10",
+    # A machine that vanishes in mid-transaction would hold its locks until TCP gives up, which takes hours.
+    "options": "-c idle_in_transaction_session_timeout=60s",
+    "tcp_user_timeout": "60000",
+    "keepalives_idle": "30",
+}
+
+
+def in_folder(folder: Path, *, may_create: bool) -> URL:
+    file = folder.resolve() / _FILE
+    if not (may_create or file.exists()):
+        raise UsageError(f"{folder} holds no {_FILE}; `skillscan serve` or `skillscan token create` makes one")
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file.touch(mode=0o600)  # SQLite gives its journal the same mode
+    except OSError as error:
+        raise UsageError(f"cannot keep the database in {folder}: {error.strerror}") from error
+    return URL.create("sqlite", database=str(file))
+
+
+def at_address(address: str) -> URL:
+    """No message repeats the address, which may hold a password."""
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = None
+    if not url or url.get_backend_name() not in ("postgresql", "postgres") or not url.database:
+        raise UsageError("the database is not an address like postgresql://USER@HOST/NAME; for SQLite, use --data")
+    return url.set(drivername="postgresql+psycopg", query=_POSTGRESQL | dict(url.query))
+
+
+def connect(url: URL) -> Engine:
+    """Values are left out of errors, so that no log holds a bundle or a report."""
+    if url.get_backend_name() == "postgresql":
+        return create_engine(url, hide_parameters=True, pool_pre_ping=True)
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": _SQLITE_WAIT_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def set_up(connection: SqliteConnection, _: object) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA synchronous = FULL")  # what is committed survives a power cut
+
+    return engine
+
+
+def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that can say what to do on a conflict."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def cause_of(error: SQLAlchemyError) -> str:
+    return str(getattr(error, "orig", None) or error).strip().partition("\n")[0]

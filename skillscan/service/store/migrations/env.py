@@ -1,0 +1,6 @@
+"""Alembic runs this file, on the connection that `schema.migrate` hands it."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], transactional_ddl=True, render_as_batch=True)
+context.run_migrations()

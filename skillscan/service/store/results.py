@@ -1,0 +1,102 @@
+"""The two things that change an upload's status: a scan that has its report, and a reviewer's decision."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Engine, Row, exists, or_, select
+
+from skillscan.model.errors import SkillscanError
+from skillscan.service import gate
+from skillscan.service.models import Decision, NewDecision, Status, Upload
+from skillscan.service.store import events
+from skillscan.service.store.scans import Stage, report_of
+from skillscan.service.store.tables import decisions, scans, uploads
+from skillscan.service.store.uploads import find
+
+# A version is compared with the one before it, so its result waits for any earlier upload that is, or may yet prove
+# to be, of the same skill. No worker waits with it: whoever settles the earlier one goes on to this.
+_earlier = uploads.alias()
+_MUST_WAIT = exists().where(
+    scans.c.rescan.is_(None),
+    _earlier.c.status == Status.QUEUED,
+    _earlier.c.number < uploads.c.number,
+    _earlier.c.submitter == uploads.c.submitter,
+    or_(_earlier.c.skill == uploads.c.skill, _earlier.c.skill.is_(None)),
+)
+_READY = select(scans).join(uploads).where(scans.c.stage == Stage.AUDITED, ~_MUST_WAIT).order_by(scans.c.id).limit(1)
+
+
+class ReportReplaced(SkillscanError):
+    """A decision came about a report that is no longer the upload's."""
+
+
+def settle(engine: Engine) -> None:
+    """Gives its result to every scan that is ready. Any number of workers may be at it, and each scan gets one."""
+    while True:
+        with engine.begin() as connection:
+            if not (scan := connection.execute(_READY).first()):
+                return
+            unsettled = scans.update().where(scans.c.id == scan.id, scans.c.stage == Stage.AUDITED)
+            if connection.execute(unsettled, {"stage": Stage.SETTLED}).rowcount:
+                upload = _locked(connection, uploads.c.number == scan.upload)
+                (_settle_rescan if scan.rescan else _settle_first)(connection, scan.id, upload)
+
+
+def decide(connection: Connection, upload_id: str, reviewer: str, given: NewDecision) -> Upload:
+    """The upload must have a result."""
+    upload = _locked(connection, uploads.c.id == upload_id)
+    if given.scan not in (None, upload.scan):
+        raise ReportReplaced("a rescan has replaced the report that this decision is about; read the new one")
+    values = {"upload": upload.number, "scan": upload.scan, "reviewer": reviewer}
+    connection.execute(decisions.insert(), given.model_dump() | values)
+    standing = gate.standing(report_of(connection, upload.scan), upload.doubt, _ruling(connection, upload))
+    decided = _change(connection, upload, standing)
+    events.add(connection, "upload.decided", decided)
+    return decided
+
+
+def _settle_first(connection: Connection, scan: int, upload: Row[Any]) -> None:
+    report, previous = report_of(connection, scan), _previous_scan(connection, upload)
+    doubt = gate.doubt_about_update(report_of(connection, previous), report) if previous else ""
+    standing = gate.standing(report, doubt, None)
+    changed = _change(connection, upload, standing, scan=scan, previous_scan=previous, doubt=doubt)
+    events.add(connection, "upload.audited", changed)
+
+
+def _settle_rescan(connection: Connection, scan: int, upload: Row[Any]) -> None:
+    if scan < upload.scan:  # a later rescan has overtaken it
+        return
+    before, report = gate.verdict_of(report_of(connection, upload.scan)), report_of(connection, scan)
+    connection.execute(scans.update().where(scans.c.id == scan), {"verdict_before": before})
+    changed = _change(connection, upload, gate.standing(report, upload.doubt, _ruling(connection, upload)), scan=scan)
+    if (changed.verdict, changed.status) != (before, upload.status):
+        events.add(connection, "upload.rescanned", changed)
+
+
+def _previous_scan(connection: Connection, upload: Row[Any]) -> int | None:
+    """Of the last accepted version, if there is one. Otherwise a held update would pass by being sent twice."""
+    if upload.skill is None:
+        return None
+    versions = select(uploads.c.scan).where(
+        uploads.c.submitter == upload.submitter, uploads.c.skill == upload.skill, uploads.c.number < upload.number
+    )
+    accepted_first = versions.order_by(uploads.c.status != Status.ACCEPTED, uploads.c.number.desc())
+    scan: int | None = connection.scalar(accepted_first.limit(1))
+    return scan
+
+
+def _ruling(connection: Connection, upload: Row[Any]) -> gate.Ruling | None:
+    latest = select(decisions).where(decisions.c.upload == upload.number).order_by(decisions.c.id.desc()).limit(1)
+    row = connection.execute(latest).first()
+    return gate.Ruling(Decision.model_validate(row), report_of(connection, row.scan)) if row else None
+
+
+def _locked(connection: Connection, condition: ColumnElement[bool]) -> Row[Any]:
+    """An update that changes nothing is the one way to lock a row that both databases know."""
+    return connection.execute(uploads.update().where(condition).values(size=uploads.c.size).returning(uploads)).one()
+
+
+def _change(connection: Connection, upload: Row[Any], standing: gate.Standing, **values: object) -> Upload:
+    connection.execute(uploads.update().where(uploads.c.number == upload.number), standing._asdict() | values)
+    changed = find(connection, upload.id)
+    assert changed
+    return changed

@@ -1,0 +1,152 @@
+"""The tables as they are now. A change here needs a new file in migrations/versions."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
+
+metadata = MetaData()
+
+
+class Moment(TypeDecorator[datetime]):
+    """In UTC. SQLite keeps no zone, and PostgreSQL answers in the connection's."""
+
+    impl = DateTime(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and (value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def _created_at() -> Column[datetime]:
+    return Column("created_at", Moment, nullable=False, default=now)
+
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("holder", Text, nullable=False),
+    Column("role", Text, nullable=False),
+    Column("revoked_at", Moment),
+    _created_at(),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("token", ForeignKey("tokens.id"), nullable=False),
+    Column("expires_at", Moment, nullable=False),
+)
+
+# Workers share nothing but the database, so the bytes are here too.
+bundles = Table(
+    "bundles",
+    metadata,
+    Column("sha256", Text, primary_key=True),
+    Column("ending", Text, nullable=False),  # such as ".zip"
+    Column("content", LargeBinary, nullable=False),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("number", Integer, primary_key=True),  # their order
+    Column("id", Text, nullable=False, unique=True),
+    Column("submitter", Text, nullable=False),
+    Column("skill", Text),
+    Column("sha256", ForeignKey("bundles.sha256"), nullable=False),
+    Column("size", Integer, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("scan", Integer),  # its latest that is settled
+    Column("previous_scan", Integer),  # the scan of the previous version with which it was compared
+    Column("doubt", Text, nullable=False, default=""),  # why that comparison calls for a reviewer
+    _created_at(),
+    Index("uploads_by_status", "status", "number"),
+    Index("uploads_by_submitter", "submitter", "number"),
+    Index("uploads_by_skill", "submitter", "skill", "number"),
+)
+
+# Scans of the same content may share one.
+reports = Table(
+    "reports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("reuse_key", Text, index=True),  # null for one that is never reused
+    Column("verdict", Text, nullable=False),
+    Column("json", Text, nullable=False),
+    _created_at(),
+)
+
+rescans = Table(
+    "rescans",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("requested_by", Text, nullable=False),
+    _created_at(),
+)
+
+# An upload has one from the start, and one more for each rescan.
+scans = Table(
+    "scans",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("upload", ForeignKey("uploads.number"), nullable=False, index=True),
+    Column("rescan", ForeignKey("rescans.id"), index=True),
+    Column("stage", Text, nullable=False, index=True),  # see scans.Stage
+    Column("tries", Integer, nullable=False, default=0),
+    Column("report", ForeignKey("reports.id")),
+    Column("reused", Boolean, nullable=False, default=False),
+    Column("verdict_before", Text),  # in a rescan, the one that it replaced
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("upload", ForeignKey("uploads.number"), nullable=False, index=True),
+    Column("scan", ForeignKey("scans.id"), nullable=False),
+    Column("reviewer", Text, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    _created_at(),
+)
+
+# Webhooks that are yet to be delivered. Each is written in the transaction of the change that it tells of.
+events = Table(
+    "events",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("json", Text, nullable=False),
+    Column("tries", Integer, nullable=False, default=0),
+    Column("due_at", Moment, nullable=False, index=True, default=now),
+    _created_at(),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("worker", Text, primary_key=True),
+    Column("setup", Text, nullable=False),
+    Column("expires_at", BigInteger, nullable=False),  # in seconds of the database's clock, which all machines share
+)

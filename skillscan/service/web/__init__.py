@@ -1,0 +1,1 @@
+"""The side that faces callers. Start at `app`. Nothing here opens a bundle."""

@@ -1,0 +1,119 @@
+"""Puts the routes together, behind the one check that all but the open ones pass through."""
+
+from typing import Literal
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from sqlalchemy import exc, select
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from skillscan.data import VERSION
+from skillscan.service.background import log
+from skillscan.service.models import Event
+from skillscan.service.store.database import cause_of
+from skillscan.service.store.results import ReportReplaced
+from skillscan.service.store.tables import tokens
+from skillscan.service.web import access, api, pages
+from skillscan.service.web.service import Service, TheService
+
+_DESCRIPTION = "Upload a skill, and learn whether to publish it. Routes under /v1 need `Authorization: Bearer TOKEN`."
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+}
+_DATABASE_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+
+_open, _webhooks = APIRouter(), APIRouter()
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@_open.get("/healthz")
+def check_health(service: TheService) -> Health:
+    """Needs no token. It answers 503 while the database does not answer."""
+    with service.engine.connect() as connection:
+        connection.execute(select(tokens.c.id).limit(1))
+    return Health()
+
+
+@_open.get("/docs", include_in_schema=False)
+def docs_page(request: Request) -> Response:
+    """FastAPI's own would run a script from another site, in the origin that holds a reviewer's session."""
+    return pages.shown("docs", spec=request.app.openapi())
+
+
+@_webhooks.post("event", status_code=204)
+def receive_event(event: Event) -> None:
+    """Sent to the operator's `--webhook`, signed as Standard Webhooks are, until it is answered with a 2xx."""
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="skillscan",
+        version=VERSION,
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        webhooks=_webhooks,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    for router in (api.router, _open, pages.sign_in_router, pages.router):
+        app.include_router(router)
+    for kind in (HTTPException, RequestValidationError, ReportReplaced, *_DATABASE_FAILURES):
+        app.add_exception_handler(kind, _refusal)
+    app.add_middleware(_Guard, service=service)
+    return app
+
+
+class _Guard:
+    """Middleware and no dependency, so that no route can forget it, and no stranger's body is read."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._service = app, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in _HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        answer = self._app
+        if scope["type"] != "lifespan" and scope["path"] not in access.OPEN:
+            request = Request(scope)
+            try:
+                request.state.caller = await run_in_threadpool(access.identify, self._service, request)
+            except (HTTPException, *_DATABASE_FAILURES) as error:
+                answer = await run_in_threadpool(_refusal, request, error)
+        await answer(scope, receive, send_with_headers)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    """Every refusal has the one shape: a cause in words, as JSON or as a page."""
+    headers = None
+    match error:
+        case HTTPException():
+            status, cause, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
+            status, cause = 422, "; ".join(faults)
+        case exc.SQLAlchemyError():
+            log.warning("the database failed: %s", cause_of(error))
+            status, cause, headers = 503, "the database does not answer; try again", {"Retry-After": "5"}
+        case _:
+            status, cause = 409, str(error)
+    if access.is_for_api(request) or request.scope["path"] == "/healthz":
+        return JSONResponse({"detail": cause}, status, headers)
+    response = pages.refusal(request, status, cause)
+    response.headers.update(headers or {})
+    return response
