@@ -12,7 +12,7 @@ from skillscan.cli.options import audit_options, format_option, output_option
 from skillscan.model.errors import UsageError
 from skillscan.model.options import Options
 from skillscan.model.report import Report
-from skillscan.reports.diff.model import Kind
+from skillscan.reports.diff.model import SERIOUS_GAINS, Kind
 
 _KINDS = (*(each.value for each in Kind), "none")
 
@@ -34,7 +34,7 @@ def _kinds(context: click.Context, parameter: click.Parameter, given: tuple[str,
     "--fail-on",
     metavar="KIND,...",
     multiple=True,
-    default=["finding,host,secret"],
+    default=[",".join(SERIOUS_GAINS)],
     callback=_kinds,
     help=f"The gains that give exit status 1: {', '.join(_KINDS)}.",
 )

@@ -17,17 +17,25 @@ def start_log() -> None:
     log.setLevel(logging.INFO)
 
 
-def repeat(chore: Callable[[], object], seconds: float) -> None:
+def succeeds(chore: Callable[[], object], name: str) -> bool:
+    """A failure goes to the log."""
+    try:
+        chore()
+    except SQLAlchemyError as error:
+        log.warning("%s: the database failed: %s", name, cause_of(error))
+    except Exception:
+        log.exception("%s: internal error", name)
+    else:
+        return True
+    return False
+
+
+def repeat(name: str, chore: Callable[[], object], seconds: float) -> None:
     """In a thread, now and after each pause, until the process ends."""
 
     def for_ever() -> None:
         while True:
-            try:
-                chore()
-            except SQLAlchemyError as error:
-                log.warning("the database failed, and will be asked again: %s", cause_of(error))
-            except Exception:
-                log.exception("internal error in %s", chore)
+            succeeds(chore, name)
             time.sleep(seconds)
 
-    threading.Thread(target=for_ever, daemon=True).start()
+    threading.Thread(target=for_ever, name=name, daemon=True).start()

@@ -9,7 +9,6 @@ from skillscan.reports.diff.model import Kind
 from skillscan.reports.visible import visible
 from skillscan.service.models import Decision, Status
 
-GAINS_TO_REVIEW = (Kind.FINDING, Kind.HOST, Kind.SECRET)  # those that `skillscan diff` fails on
 OTHER_PASSES = "its previous version was audited with other passes, so the two cannot be compared"
 
 
@@ -38,7 +37,7 @@ def doubt_about_update(previous: Report, report: Report) -> str:
         diff = compare(previous.skills, report.skills)
     except UsageError:
         return OTHER_PASSES
-    if gains := [each for each in diff.gained if each in GAINS_TO_REVIEW]:
+    if gains := [each for each in diff.gained if each in (Kind.HOST, Kind.SECRET)]:  # a new finding is in the verdict
         return f"it gains a {' and a '.join(gains)} that its previous version lacked"
     return "a gap in an audit may hide what it gains on its previous version" if diff.incomplete else ""
 

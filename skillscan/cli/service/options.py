@@ -37,7 +37,10 @@ def database_options(command: Command) -> Command:
 
 
 def open_chosen(data: Path | None, database: str | None, *, may_create: bool) -> "Engine":
-    """The variable is taken out of the environment, which the processes that parse skills inherit."""
+    """It is closed when the command ends, which folds SQLite's journal into the file.
+
+    The variable is taken out of the environment, which the processes that parse skills inherit.
+    """
     from skillscan.service.store.database import at_address, in_folder
     from skillscan.service.store.schema import open_database
 
@@ -45,8 +48,10 @@ def open_chosen(data: Path | None, database: str | None, *, may_create: bool) ->
     database = variable if database is None else database
     if data and database:
         raise UsageError(f"--data is for SQLite, and --database or {_VARIABLE} for PostgreSQL; give only one")
-    if data:
-        return open_database(in_folder(data, may_create=may_create))
-    if database:
-        return open_database(at_address(database))
-    raise UsageError("say where the service keeps its data: --data DIR for SQLite, or --database URL for PostgreSQL")
+    if not (data or database):
+        raise UsageError(
+            "say where the service keeps its data: --data DIR for SQLite, or --database URL for PostgreSQL"
+        )
+    engine = open_database(in_folder(data, may_create=may_create) if data else at_address(database or ""))
+    click.get_current_context().call_on_close(engine.dispose)
+    return engine

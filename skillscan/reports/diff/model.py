@@ -17,6 +17,9 @@ class Kind(StrEnum):
     CAPABILITY = "capability"
 
 
+SERIOUS_GAINS = (Kind.FINDING, Kind.HOST, Kind.SECRET)  # those that fail a comparison, unless others are named
+
+
 class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from skillscan.attestation.signing import attest
 from skillscan.model.errors import UsageError
 from skillscan.reports.diff import formats as diff_formats
+from skillscan.reports.diff.model import SERIOUS_GAINS
 from skillscan.reports.style import Style
 from skillscan.service import gate
 from skillscan.service.models import (
@@ -110,8 +111,8 @@ def get_diff(service: TheService, upload: TheUpload, format: Literal["json", "te
         raise HTTPException(404, "the upload has no previous version")
     texts = {
         "json": lambda: diff_formats.as_json(diff),
-        "text": lambda: diff_formats.as_text(diff, gate.GAINS_TO_REVIEW, Style()),
-        "markdown": lambda: diff_formats.as_markdown(diff, gate.GAINS_TO_REVIEW),
+        "text": lambda: diff_formats.as_text(diff, SERIOUS_GAINS, Style()),
+        "markdown": lambda: diff_formats.as_markdown(diff, SERIOUS_GAINS),
     }
     return Response(texts[format](), media_type=downloads.MEDIA_TYPES[format])
 

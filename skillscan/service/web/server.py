@@ -32,8 +32,8 @@ def listen(host: str, port: int) -> socket.socket:
 def serve(service: Service, listener: socket.socket, webhooks: Webhooks | None) -> None:
     """Until a signal."""
     if webhooks:
-        repeat(partial(webhooks.deliver_due, service.engine), _WEBHOOK_SECONDS)
-    repeat(partial(_remove_old_events, service.engine, were_sent=bool(webhooks)), _TIDY_SECONDS)
+        repeat("webhooks", partial(webhooks.deliver_due, service.engine), _WEBHOOK_SECONDS)
+    repeat("tidying", partial(_remove_old_events, service.engine, were_sent=bool(webhooks)), _TIDY_SECONDS)
     host, port = listener.getsockname()[:2]
     log.info("listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
     if not ipaddress.ip_address(host).is_loopback:

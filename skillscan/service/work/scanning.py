@@ -44,9 +44,12 @@ class Scanning:
             with self._engine.begin() as connection:
                 scans.forgive_try(connection, self._in_hand)
 
+    def close(self) -> None:
+        self._auditor.close()
+
     def _audit(self, scan: int, attempt: scans.Try) -> None:
         if self._auditor.today != now().date():
-            self._auditor.close()
+            self.close()
             self._auditor = self._new_auditor()
         with self._engine.connect() as connection:
             bundle = uploads.bundle_of(connection, attempt.sha256)

@@ -16,7 +16,7 @@ from typing import NoReturn
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer
 from sqlalchemy import Engine
 
-from skillscan.service.background import log, repeat, start_log
+from skillscan.service.background import log, repeat, start_log, succeeds
 from skillscan.service.store import leases, queue, rescans, results
 from skillscan.service.store.database import connect
 from skillscan.service.work.orders import Orders
@@ -70,12 +70,12 @@ def _start(engine: Engine, orders: Orders, scanning: Scanning) -> None:
     _register(queue.SCAN, scanning.scan, pace)
     _register(queue.SPREAD, partial(rescans.spread, engine, queue.Queue(engine)), pace)
     renew()  # before it takes a job, or that would look abandoned
-    repeat(renew, orders.lease_seconds / _RENEWALS_PER_LEASE)
+    repeat("the lease", renew, orders.lease_seconds / _RENEWALS_PER_LEASE)
     DBOS.launch()
     DBOS.register_queue(queue.QUEUE, worker_concurrency=1, polling_interval_sec=_POLL_SECONDS)
-    repeat(pace.hurry, 0)
-    repeat(partial(_recover, engine), orders.lease_seconds / _RENEWALS_PER_LEASE)
-    repeat(partial(_tidy, engine), _TIDY_SECONDS)
+    repeat("the queue", pace.hurry, 0)
+    repeat("recovery", partial(_recover, engine), orders.lease_seconds / _RENEWALS_PER_LEASE)
+    repeat("tidying", partial(_tidy, engine), _TIDY_SECONDS)
 
 
 class _Pace:
@@ -98,11 +98,10 @@ class _Pace:
 def _register(name: str, job: Callable[[int], None], pace: _Pace) -> None:
     """A job never fails: it waits out the database, and a scan gives up on its own after some tries."""
 
-    @DBOS.step(
-        name=name, retries_allowed=True, max_attempts=sys.maxsize, interval_seconds=_RETRY_SECONDS, backoff_rate=1
-    )
+    @DBOS.step(name=name)
     def step(row: int) -> None:
-        job(row)
+        while not succeeds(partial(job, row), f"{name} {row}"):
+            time.sleep(_RETRY_SECONDS)
 
     @DBOS.workflow(name=name, max_recovery_attempts=None)
     def workflow(row: int) -> None:

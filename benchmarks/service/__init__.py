@@ -1,0 +1,1 @@
+"""The service under load, beside the command line."""

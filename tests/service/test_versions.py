@@ -1,0 +1,79 @@
+"""An upload is compared with its submitter's previous version."""
+
+import json
+
+from skillscan.service.store import tables
+from tests.service.skills import FETCHES, HARMFUL, bundle
+from tests.support import invoke, write_file
+
+
+def test_an_update_that_gains_a_host_is_held(gate, tmp_path):
+    first, second = gate.audited(bundle()), gate.audited(bundle(FETCHES))
+    assert (first["previous"], gate.alice.fetch(first, "diff").status_code) == (None, 404)
+    assert (second["previous"], second["verdict"], second["status"]) == (first["id"], "pass", "held")
+    assert second["reason"] == "it gains a host that its previous version lacked"
+    old, new = (
+        write_file(tmp_path / f"{each['id']}.json", gate.alice.fetch(each, "report").content)
+        for each in (first, second)
+    )
+    for form in ("json", "text", "markdown"):
+        diff = gate.alice.fetch(second, "diff", format=form).text
+        assert "weather.example" in diff and diff == invoke("diff", old, new, "--format", form).stdout
+
+
+def test_an_update_that_gains_nothing_is_accepted(gate):
+    first, second = gate.audited(bundle(FETCHES)), gate.audited(bundle(f"{FETCHES} && echo done"))
+    assert (second["previous"], second["status"]) == (first["id"], "accepted")
+
+
+def test_a_held_update_does_not_pass_by_being_sent_again(gate):
+    first, second, third = gate.audited(bundle()), gate.audited(bundle(FETCHES)), gate.audited(bundle(FETCHES))
+    assert (third["previous"], third["status"], third["reused"]) == (first["id"], "held", True)
+    gate.rita.decide(second, "accept")
+    fourth = gate.audited(bundle(FETCHES))
+    assert (fourth["previous"], fourth["status"]) == (second["id"], "accepted")
+
+
+def test_a_mended_skill_is_compared_with_the_one_that_was_rejected(gate):
+    first, second = gate.audited(bundle(HARMFUL)), gate.audited(bundle())
+    assert (second["previous"], second["status"]) == (first["id"], "accepted")
+
+
+def test_versions_go_by_submitter_and_name(gate):
+    first = gate.audited(bundle(), skill="acme/notes")
+    assert gate.audited(bundle(FETCHES), gate.bob, "acme/notes")["previous"] is None
+    assert gate.audited(bundle(FETCHES))["previous"] is None
+    renamed = gate.audited(bundle(FETCHES, name="jottings"), skill="acme/notes")
+    assert (renamed["skill"], renamed["previous"], renamed["status"]) == ("acme/notes", first["id"], "held")
+
+
+def test_an_update_that_is_audited_first_waits_for_its_previous_version(gate):
+    first, second = gate.alice.upload(bundle()), gate.alice.upload(bundle(FETCHES))
+    unrelated = gate.bob.upload(bundle())
+    gate.work(gate.waiting()[1:])
+    assert (gate.alice.look(second)["status"], gate.bob.look(unrelated)["status"]) == ("queued", "accepted")
+    gate.work()
+    assert gate.alice.look(second).items() >= {"previous": first["id"], "status": "held"}.items()
+
+
+def test_another_skill_does_not_wait(gate):
+    gate.alice.upload(bundle(), "slow-one")
+    second = gate.alice.upload(bundle())
+    gate.work(gate.waiting()[1:])
+    assert gate.alice.look(second)["status"] == "accepted"
+
+
+def test_versions_with_different_passes_are_held(gate, endpoint):
+    endpoint.answer = lambda request: {"findings": []}
+    gate.audited(bundle())
+    second = gate.audited(bundle(), model="judge", base_url=endpoint.url)
+    assert (second["verdict"], second["status"]) == ("pass", "held") and "other passes" in second["reason"]
+    assert gate.alice.fetch(second, "diff").status_code == 409
+    assert "cannot be compared" in gate.rita.get(f"/review/{second['id']}").text
+
+
+def test_a_job_that_runs_twice_gives_one_result(gate):
+    upload, scans = gate.alice.upload(bundle()), gate.waiting()
+    gate.work(scans * 2)
+    assert [json.loads(each.json)["data"] for each in gate.rows(tables.events)] == [gate.alice.look(upload)]
+    assert len(gate.rows(tables.reports)) == 1
