@@ -19,12 +19,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import Generic, NamedTuple, NoReturn, TypeVar
 
 J = TypeVar("J")
 
 DEFAULT_MEMORY_BYTES = 2 * 1024**3
 _MAX_PAYLOAD_BYTES = 256 * 1024**2
+_GROWN_BYTES = 300 * 1024**2  # RE2 keeps the states that it builds, so a worker grows with each new kind of text
 _CLOSE_SECONDS = 30.0  # for a worker to leave its context after its last job
 _STOP_SECONDS = 2.0  # the same, when it is interrupted
 _HEADER = struct.Struct("!cdQ")  # kind, seconds, length
@@ -101,17 +103,17 @@ def run_in_workers(
 
 
 class KeptWorker(Generic[J]):
-    """One worker for jobs that come one at a time, replaced when it fails.
+    """One worker for jobs that come one at a time, replaced when it fails or has grown large.
 
     It is a new interpreter and no fork, so the caller may have threads, and what the caller holds stays out of it.
     """
 
-    def __init__(self, make_handler: MakeHandler[J]) -> None:
-        self._make_handler = make_handler
+    def __init__(self, make_handler: MakeHandler[J], grown_bytes: int = _GROWN_BYTES) -> None:
+        self._make_handler, self._grown_bytes = make_handler, grown_bytes
         self._running: list[_Worker[J]] = []  # one at most
 
     def run(self, job: J, first_seconds: float) -> Done[J]:
-        if not any(each.process.is_alive() for each in self._running):
+        if not any(each.process.is_alive() and each.resident_bytes() < self._grown_bytes for each in self._running):
             self.close()
             self._running.append(_Worker(self._make_handler, DEFAULT_MEMORY_BYTES, may_fork=False))
         task = _Task(job, first_seconds, first_seconds)
@@ -191,6 +193,12 @@ class _Worker(Generic[J]):
                 self.process.join(_CLOSE_SECONDS)
                 return body.decode(errors="replace")
         return None
+
+    def resident_bytes(self) -> int:
+        try:
+            return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * resource.getpagesize()
+        except OSError:  # not Linux
+            return 0
 
     def stop(self) -> None:
         """Lets it leave its context if it can, then ends it and whatever it started."""

@@ -10,7 +10,7 @@ from functools import partial
 
 import pytest
 
-from skillscan.workers import Done, Progress, run_in_workers
+from skillscan.workers import Done, KeptWorker, Progress, run_in_workers
 
 MIB = 1024**2
 
@@ -158,3 +158,16 @@ def test_workers_and_their_children_die_quietly_with_the_parent(sent):
         os.killpg(parent.pid, sent)
         # The pipe ends only when every process that inherited it is gone.
         assert parent.communicate(timeout=60)[0] == b"left\n"
+
+
+def test_a_kept_worker_stays_until_it_fails_dies_or_has_grown():
+    with closing(KeptWorker(partial(nullcontext, handle))) as kept:
+        first, same = (kept.run("pid", 60).payload for _ in range(2))
+        assert kept.run("crash", 60) == Done("crash", b"begun", "the worker crashed (Segmentation fault)")
+        second = kept.run("pid", 60).payload
+        os.kill(int(second), signal.SIGKILL)
+        os.waitid(os.P_PID, int(second), os.WEXITED | os.WNOWAIT)
+        third = kept.run("pid", 60)
+    assert first == same and len({first, second, third.payload}) == 3 and third.failure is None
+    with closing(KeptWorker(partial(nullcontext, handle), grown_bytes=MIB)) as kept:
+        assert kept.run("pid", 60).payload != kept.run("pid", 60).payload

@@ -52,7 +52,7 @@ def standing(report: Report, doubt: str, ruling: Ruling | None) -> Standing:
     if verdict is Verdict.BLOCK:
         return Standing(Status.REJECTED, f"the verdict is block: {_rules(report, Effect.BLOCK)}")
     if verdict is Verdict.INCOMPLETE:
-        gap = visible(next(gap for each in report.skills for gap in each.coverage.gaps))
+        gap = _shown(next(gap for each in report.skills for gap in each.coverage.gaps))
         if not any(each.digest for each in report.skills):  # a reviewer would have nothing to read
             return Standing(Status.REJECTED, f"nothing in it could be audited: {gap}")
         return Standing(Status.HELD, f"the audit is incomplete: {gap}")
@@ -60,8 +60,12 @@ def standing(report: Report, doubt: str, ruling: Ruling | None) -> Standing:
         return Standing(Status.HELD, f"the verdict is review: {_rules(report, Effect.REVIEW)}")
     # An audit passes over links, and files outside any skill. A marketplace would hand them out with the rest.
     if unread := next((file for each in report.skills for file in each.coverage.files if not file.digest), None):
-        return Standing(Status.HELD, visible(f"part of it was not read: {unread.path}: {unread.reason}"))
+        return Standing(Status.HELD, "part of it was not read: " + _shown(f"{unread.path}: {unread.reason}"))
     return Standing(Status.HELD, doubt) if doubt else Standing(Status.ACCEPTED, "the verdict is pass")
+
+
+def _shown(gap: str) -> str:
+    return visible(gap.removeprefix(".: "))  # the path of the whole archive
 
 
 def _rules(report: Report, effect: Effect) -> str:

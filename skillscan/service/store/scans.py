@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from skillscan.model.report import Report
 from skillscan.service import gate
-from skillscan.service.store.tables import reports, scans, uploads
+from skillscan.service.store.tables import bundles, reports, scans, uploads
 
 
 class Stage(StrEnum):
@@ -19,7 +19,8 @@ class Stage(StrEnum):
 class Try(NamedTuple):
     number: int
     upload: int
-    sha256: str
+    is_named: bool
+    bundle: bytes
 
 
 def begin_try(connection: Connection, scan: int) -> Try | None:
@@ -27,8 +28,9 @@ def begin_try(connection: Connection, scan: int) -> Try | None:
     counted = scans.update().where(scans.c.id == scan, scans.c.stage == Stage.QUEUED).values(tries=scans.c.tries + 1)
     if not (row := connection.execute(counted.returning(scans.c.tries, scans.c.upload)).first()):
         return None
-    sha256 = connection.execute(select(uploads.c.sha256).where(uploads.c.number == row.upload)).scalar_one()
-    return Try(row.tries, row.upload, sha256)
+    its_upload = select(uploads.c.skill, bundles.c.content).join(bundles).where(uploads.c.number == row.upload)
+    skill, bundle = connection.execute(its_upload).one()
+    return Try(row.tries, row.upload, skill is not None, bundle)
 
 
 def forgive_try(connection: Connection, scan: int) -> None:

@@ -29,7 +29,7 @@ def open_database(url: URL) -> Engine:
     return engine
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, to: str = "head") -> None:
     """All in one transaction, so a migration that fails leaves the database as it was."""
     if connection.dialect.name == "sqlite":
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers then wait for no writer
@@ -42,4 +42,4 @@ def migrate(connection: Connection) -> None:
     found = MigrationContext.configure(connection).get_current_revision()
     if found and found not in known:
         raise UsageError(f"the database has schema {found}, and this skillscan knows up to {known[0]}; upgrade it")
-    command.upgrade(config, "head")
+    command.upgrade(config, to)

@@ -10,7 +10,7 @@ from skillscan.reports.visible import visible
 from skillscan.service import gate
 from skillscan.service.background import log
 from skillscan.service.models import LONGEST_NAME
-from skillscan.service.store import results, scans, uploads
+from skillscan.service.store import results, scans
 from skillscan.service.store.tables import now
 from skillscan.service.work.auditor import Auditor
 from skillscan.service.work.orders import Orders
@@ -51,11 +51,9 @@ class Scanning:
         if self._auditor.today != now().date():
             self.close()
             self._auditor = self._new_auditor()
-        with self._engine.connect() as connection:
-            bundle = uploads.bundle_of(connection, attempt.sha256)
-        with self._auditor.open(bundle.content) as opened:
+        with self._auditor.open(attempt.bundle) as opened:
             with self._may_write, self._engine.begin() as connection:
-                if opened.skill:
+                if opened.skill and not attempt.is_named:
                     scans.name_skill(connection, attempt.upload, visible(opened.skill, LONGEST_NAME))
                 if opened.reuse_key and scans.reuse_report(connection, scan, opened.reuse_key):
                     log.info("scan %d: reused", scan)

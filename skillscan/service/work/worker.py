@@ -66,9 +66,14 @@ def _start(engine: Engine, orders: Orders, scanning: Scanning) -> None:
         log_level="WARNING",
     )
     DBOS(config=config)
+
+    @DBOS.step()  # DBOS lets only a step add jobs
+    def spread(rescan: int) -> None:
+        rescans.spread(engine, queue.Queue(engine), rescan)
+
     pace = _Pace()
     _register(queue.SCAN, scanning.scan, pace)
-    _register(queue.SPREAD, partial(rescans.spread, engine, queue.Queue(engine)), pace)
+    _register(queue.SPREAD, spread, pace)
     renew()  # before it takes a job, or that would look abandoned
     repeat("the lease", renew, orders.lease_seconds / _RENEWALS_PER_LEASE)
     DBOS.launch()
@@ -96,17 +101,16 @@ class _Pace:
 
 
 def _register(name: str, job: Callable[[int], None], pace: _Pace) -> None:
-    """A job never fails: it waits out the database, and a scan gives up on its own after some tries."""
+    """A job never fails: it waits out the database, and a scan gives up on its own after some tries.
 
-    @DBOS.step(name=name)
-    def step(row: int) -> None:
-        while not succeeds(partial(job, row), f"{name} {row}"):
-            time.sleep(_RETRY_SECONDS)
+    It records its progress in our own tables and is safe to repeat, so it needs none of DBOS's checkpoints.
+    """
 
     @DBOS.workflow(name=name, max_recovery_attempts=None)
     def workflow(row: int) -> None:
         pace.started.set()
-        step(row)
+        while not succeeds(partial(job, row), f"{name} {row}"):
+            time.sleep(_RETRY_SECONDS)
         pace.ended.set()
 
 

@@ -1,0 +1,107 @@
+"""A database of any release opens whole in this one."""
+
+import base64
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from fastapi.testclient import TestClient
+from sqlalchemy import MetaData, inspect
+
+from skillscan.model.errors import SkillscanError, UsageError
+from skillscan.service.store import schema, tables
+from skillscan.service.store.database import connect, in_folder
+from skillscan.service.store.queue import Queue
+from skillscan.service.web.app import create_app
+from skillscan.service.web.limits import Limits
+from skillscan.service.web.service import Service
+from tests.support import write_file
+
+# For each schema: rows that a service wrote, and what it then answered. A file here is never edited.
+STORED = sorted(Path(__file__).with_name("stored").glob("*.json"))
+READERS = {datetime: datetime.fromisoformat, bytes: base64.b64decode}
+
+
+def revision_of(engine):
+    with engine.connect() as connection:
+        return MigrationContext.configure(connection).get_current_revision()
+
+
+def test_the_migrations_give_the_tables_and_each_has_stored_rows(new_url):
+    url = new_url()
+    with ThreadPoolExecutor(3) as pool:
+        engine, *_ = pool.map(schema.open_database, [url] * 3)
+    with engine.connect() as connection:
+        ours = {"include_name": lambda name, kind, _: kind != "table" or name in tables.metadata.tables}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), tables.metadata) == []
+    assert [int(each.stem) for each in STORED] == list(range(1, int(revision_of(engine)) + 1))
+
+
+def holds(now, then):
+    """A later release may add keys."""
+    if isinstance(then, dict):
+        return all(holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda path: path.stem)
+def test_what_a_release_stored_gets_the_same_answers(new_url, stored):
+    url, saved, old = new_url(), json.loads(stored.read_text()), MetaData()
+    with connect(url).begin() as connection:
+        schema.migrate(connection, to=stored.stem)
+        old.reflect(connection)
+        for name, rows in saved["rows"].items():
+            readers = {each.name: READERS.get(each.type.python_type, lambda same: same) for each in old.tables[name].c}
+            read = [{column: value and readers[column](value) for column, value in row.items()} for row in rows]
+            connection.execute(old.tables[name].insert(), read)
+    engine = schema.open_database(url)
+    app = create_app(Service(engine, Queue(engine), Limits(1, 100), None))
+    reviewer = TestClient(app, headers={"Authorization": f"Bearer {saved['token']}"})
+    for path, answer in saved["answers"].items():
+        assert holds(reviewer.get(path).json(), answer), path
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """Adds a migration, which makes a table and then does what it is told."""
+
+    def add(statement, after):
+        folder = shutil.copytree(schema._MIGRATIONS, tmp_path / "migrations")
+        steps = "".join(f"    op.execute({each!r})\n" for each in ("CREATE TABLE novel (id INTEGER)", statement))
+        header = f"from alembic import op\nrevision, down_revision = '999', {after!r}\n"
+        write_file(folder / "versions/999.py", f"{header}def upgrade():\n{steps}")
+        monkeypatch.setattr(schema, "_MIGRATIONS", folder)
+
+    return add
+
+
+def test_a_newer_database_is_refused(new_url, next_release, monkeypatch):
+    url = new_url()
+    next_release("SELECT 1", after=revision_of(schema.open_database(url)))
+    assert inspect(schema.open_database(url)).has_table("novel")
+    monkeypatch.undo()
+    with pytest.raises(UsageError, match="the database has schema 999, and this skillscan knows up to"):
+        schema.open_database(url)
+
+
+def test_a_migration_that_fails_changes_nothing(new_url, next_release):
+    url = new_url()
+    before = revision_of(engine := schema.open_database(url))
+    next_release("SELECT nonsense", after=before)
+    with pytest.raises(SkillscanError, match=r"cannot open the database: .*nonsense"):
+        schema.open_database(url)
+    assert revision_of(engine) == before and not inspect(engine).has_table("novel")
+
+
+def test_a_file_that_is_no_database_is_left_alone(tmp_path):
+    file = write_file(tmp_path / "skillscan.db", "Someone's notes. " * 100)
+    with pytest.raises(SkillscanError, match="file is not a database"):
+        schema.open_database(in_folder(tmp_path, may_create=True))
+    assert file.read_text() == "Someone's notes. " * 100
