@@ -61,9 +61,9 @@ def serve(
     start_log()
     webhooks = None if webhook is None else Webhooks(webhook, os.environ.get(WEBHOOK_SECRET))
     signer = signer_from(key) if key else None
-    hide_secrets()
     engine = open_chosen(data, database, may_create=True)
     setup = _workers_setup(Options(rules=folders, **chosen), has_workers=bool(data or chosen["jobs"]))
+    hide_secrets()
     with server.listen(host, port) as listener, ExitStack() as workers:
         if setup:
             workers.enter_context(crew(engine, setup, lease))

@@ -33,10 +33,10 @@ def worker(
     from skillscan.service.work.crew import check_sandbox, crew
 
     start_log()
-    hide_secrets()
     (options := Options(rules=folders, **chosen)).check()
     engine = open_chosen(data, database, may_create=False)
     setup = setup_for(options)
     check_sandbox(setup)
+    hide_secrets()
     with crew(engine, setup, lease):
         threading.Event().wait()
