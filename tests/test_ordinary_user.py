@@ -1,3 +1,5 @@
+"""Root can do what users cannot, so what depends on rights is tested again without it."""
+
 import os
 import subprocess
 import sys
@@ -21,12 +23,17 @@ def reachable_by_anyone(*folders):
     return [word for cover in covers.values() for word in cover] + binds
 
 
-@pytest.mark.skipif(os.geteuid() != 0, reason="the containment tests already run as an ordinary user")
-def test_containment_holds_for_an_ordinary_user():
-    mounts = reachable_by_anyone(sys.base_prefix, sys.prefix, HERE.parents[1])
+@pytest.mark.skipif(os.geteuid() != 0, reason="the tests already run as an ordinary user")
+@pytest.mark.parametrize(
+    "chosen",
+    ["sandbox/test_containment.py", "service/test_serve.py::test_from_an_upload_to_a_webhook_and_an_attestation"],
+    ids=["containment", "service"],
+)
+def test_as_an_ordinary_user(chosen):
+    mounts = reachable_by_anyone(sys.base_prefix, sys.prefix, HERE.parent)
     as_user = ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups", "--inh-caps=-all"]
     tests = f"import os, sys, pytest; assert os.getresuid() == ({USER},) * 3; sys.exit(pytest.main(sys.argv[1:]))"
-    options = ["-q", "-p", "no:cacheprovider", "--basetemp=/dev/shm/tests", HERE / "test_containment.py"]
+    options = ["-q", "-p", "no:cacheprovider", "--basetemp=/dev/shm/tests", HERE / chosen]
     private = ["bwrap", "--dev-bind", "/", "/", "--perms", "1777", "--tmpfs", "/dev/shm", *mounts]
 
     done = subprocess.run(
