@@ -10,6 +10,7 @@ from skillscan.reports.visible import visible
 from skillscan.service.models import Decision, Status
 
 OTHER_PASSES = "its previous version was audited with other passes, so the two cannot be compared"
+WAS_REJECTED = "a reviewer rejected an earlier version"
 
 
 class Standing(NamedTuple):
@@ -33,11 +34,15 @@ def is_complete(report: Report) -> bool:
 
 def doubt_about_update(previous: Report, report: Report) -> str:
     """Why a new version needs a reviewer even if it passes; empty if it does not."""
+    # A new finding is in the verdict already, and pairing thousands of them would keep every other result waiting.
+    old, new = ([skill.model_copy(update={"findings": []}) for skill in each.skills] for each in (previous, report))
     try:
-        diff = compare(previous.skills, report.skills)
+        diff = compare(old, new)
     except UsageError:
         return OTHER_PASSES
-    if gains := [each for each in diff.gained if each in (Kind.HOST, Kind.SECRET)]:  # a new finding is in the verdict
+    except Exception as error:  # noqa: BLE001 (it would fail on every try, and no later upload would get its result)
+        return f"the comparison with its previous version failed: {type(error).__name__}"
+    if gains := [each for each in diff.gained if each in (Kind.HOST, Kind.SECRET)]:
         return f"it gains a {' and a '.join(gains)} that its previous version lacked"
     return "a gap in an audit may hide what it gains on its previous version" if diff.incomplete else ""
 

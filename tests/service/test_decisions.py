@@ -105,6 +105,15 @@ def test_a_decision_about_a_replaced_report_is_refused(gate, policy):
     assert gate.rita.decide(upload, "accept", scan=gate.alice.look(upload)["scan"]).json()["status"] == "accepted"
 
 
+def test_a_rescan_covers_an_upload_whose_report_by_the_old_rules_is_waiting(gate, policy):
+    gate.alice.upload(bundle(FETCHES))
+    second = gate.alice.upload(bundle(f"{FETCHES} && true"))
+    gate.work(gate.waiting()[1:])
+    gate.rita.post("/v1/rescans")
+    gate.work(gate.waiting()[::-1], policy=policy["strict"])
+    assert gate.alice.look(second)["verdict"] == "block"
+
+
 def test_an_older_rescan_does_not_overwrite_a_newer(gate, policy):
     upload = gate.audited(bundle(FETCHES))
     gate.rita.post("/v1/rescans"), gate.rita.post("/v1/rescans")

@@ -15,7 +15,7 @@ from sqlalchemy import MetaData, inspect
 
 from skillscan.model.errors import SkillscanError, UsageError
 from skillscan.service.store import schema, tables
-from skillscan.service.store.database import connect, in_folder
+from skillscan.service.store.database import at_address, connect, in_folder
 from skillscan.service.store.queue import Queue
 from skillscan.service.web.app import create_app
 from skillscan.service.web.limits import Limits
@@ -98,6 +98,21 @@ def test_a_migration_that_fails_changes_nothing(new_url, next_release):
     with pytest.raises(SkillscanError, match=r"cannot open the database: .*nonsense"):
         schema.open_database(url)
     assert revision_of(engine) == before and not inspect(engine).has_table("novel")
+
+
+@pytest.mark.heavy
+def test_postgresql_must_hold_any_text_and_end_a_stalled_transaction(postgresql):
+    url = at_address(postgresql.new_database())
+    with connect(url).connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        assert connection.exec_driver_sql("SHOW idle_in_transaction_session_timeout").scalar() == "1min"
+        connection.exec_driver_sql("CREATE DATABASE plain ENCODING SQL_ASCII TEMPLATE template0")
+    with pytest.raises(UsageError, match="the database's encoding is SQL_ASCII"):
+        schema.open_database(url.set(database="plain"))
+
+
+def test_a_port_that_is_no_number_is_named():
+    with pytest.raises(SkillscanError, match="non-integer port"):
+        schema.open_database(at_address("postgresql://127.0.0.1/gate?port=x"))
 
 
 def test_a_file_that_is_no_database_is_left_alone(tmp_path):

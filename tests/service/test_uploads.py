@@ -5,6 +5,7 @@ import io
 import json
 import tarfile
 import zipfile
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -15,7 +16,7 @@ import skillscan
 from skillscan.reports.formats import FORMATS
 from skillscan.service.store import tables
 from skillscan.service.web.downloads import Format
-from skillscan.service.work.auditor import MOST_SKILLS
+from skillscan.service.work import auditor
 from tests.service.skills import DOUBTFUL, HARMFUL, bundle, files
 from tests.support import invoke, tarred, write_file, zipped
 
@@ -91,7 +92,7 @@ def test_a_plugin_is_as_bad_as_its_worst_skill(gate):
 
 @pytest.mark.parametrize("compression", ["", "gz", "bz2", "xz"])
 def test_every_kind_of_tar_is_taken(gate, compression):
-    upload = gate.audited(tarred(files(), compression))
+    upload = gate.audited(tarred({f"PKG-{path}": text for path, text in files().items()}, compression))
     assert upload["verdict"] == "pass"
     name = f"{upload['id']}.tar.{compression}".removesuffix(".")
     assert gate.alice.fetch(upload, "bundle").headers["Content-Disposition"] == f'attachment; filename="{name}"'
@@ -111,7 +112,7 @@ def test_uploads_are_listed_by_the_page(gate):
     ("request_", "status", "cause"),
     [
         ({"content": b""}, 400, "the body is empty"),
-        ({"content": b"# Just a SKILL.md"}, 415, "none of these archives: .zip, .tar.gz"),
+        ({"content": b"# Just a SKILL.md"}, 415, "none of these archives: .tar, .zip"),
         ({"files": {"file": bundle()}}, 415, "--data-binary"),
         ({"content": b"PK" + bytes(MIB)}, 413, "over the limit of 1 MiB"),
         ({"content": [b"PK", bytes(MIB)]}, 413, "over the limit of 1 MiB"),
@@ -127,8 +128,23 @@ def test_a_bad_body_is_refused_and_not_kept(gate, request_, status, cause):
 
 def test_only_an_upload_may_be_large(gate):
     upload = gate.audited(bundle(DOUBTFUL))
-    assert gate.rita.decide(upload, "accept", "x" * 100_000).status_code == 413
+    refused = gate.rita.decide(upload, "accept", "x" * 100_000)
+    assert (refused.status_code, refused.json()) == (413, {"detail": "the body is over the limit of 64 KiB"})
     assert gate.stranger.post("/sign-in", data={"token": "x" * 100_000}).status_code == 413
+
+
+def test_a_full_disk_is_named(gate, monkeypatch):
+    upload = gate.audited(bundle())
+    for name in ("receiving.SpooledTemporaryFile", "downloads.TemporaryFile"):
+        monkeypatch.setattr(f"skillscan.service.web.{name}", lambda *_: Path("/dev/full").open("wb", 0))  # noqa: SIM115
+    for refused in (gate.alice.post("/v1/uploads", content=bundle()), gate.alice.fetch(upload, "bundle")):
+        assert refused.status_code == 503 and "disk is full" in refused.json()["detail"]
+
+
+def test_a_report_that_is_too_large_is_not_kept(gate, monkeypatch):
+    monkeypatch.setattr(auditor, "MOST_REPORT_BYTES", 100)
+    upload = gate.audited(bundle())
+    assert upload["verdict"] == "incomplete" and "its report is over the limit" in upload["reason"]
 
 
 def zip_bomb():
@@ -155,7 +171,11 @@ def nested():
         (lambda: tarred(files() | {"/tmp/escaped.sh": "true"}), "held", "escaped.sh"),
         (lambda: bundle()[:-30], "rejected", "damaged"),
         (lambda: zipped({"README.md": "No skill."}), "rejected", "holds no SKILL.md or plugin"),
-        (lambda: zipped({f"{n}/SKILL.md": "Hi." for n in range(MOST_SKILLS + 1)}), "rejected", "holds 101 skills"),
+        (
+            lambda: zipped({f"{n}/SKILL.md": "Hi." for n in range(auditor.MOST_SKILLS + 1)}),
+            "rejected",
+            "holds 101 skills",
+        ),
     ],
     ids=["bomb", "nested", "upward path", "absolute path", "cut short", "no skill", "too many skills"],
 )

@@ -2,8 +2,11 @@
 
 import json
 
-from skillscan.service.store import tables
-from tests.service.skills import FETCHES, HARMFUL, bundle
+import pytest
+
+from skillscan.reports.diff import compare
+from skillscan.service.store import results, tables
+from tests.service.skills import DOUBTFUL, FETCHES, HARMFUL, bundle
 from tests.support import invoke, write_file
 
 
@@ -39,6 +42,29 @@ def test_a_mended_skill_is_compared_with_the_one_that_was_rejected(gate):
     assert (second["previous"], second["status"]) == (first["id"], "accepted")
 
 
+def test_what_a_reviewer_rejected_does_not_pass_by_being_sent_again(gate):
+    gate.audited(bundle())
+    gate.rita.decide(gate.audited(content := bundle("echo a harm that no rule knows")), "reject")
+    again = gate.audited(content)
+    assert (again["status"], again["reason"]) == ("held", "a reviewer rejected an earlier version")
+    assert [gate.audited(content, gate.bob)["status"] for _ in range(2)] == ["accepted"] * 2
+    gate.rita.decide(gate.audited(bundle("echo mended")), "accept")
+    assert gate.audited(bundle("echo improved"))["status"] == "accepted"
+
+
+def test_no_result_waits_for_findings_to_be_paired(gate, monkeypatch):
+    paired = []
+    monkeypatch.setattr(compare, "_take_pairs", lambda old, new, key: paired.extend(old + new) or [])
+    first, second = gate.audited(bundle(DOUBTFUL)), gate.audited(bundle(DOUBTFUL))
+    assert second["previous"] == first["id"] and paired == []
+
+
+def test_a_comparison_that_fails_holds_its_upload_and_no_other(gate, monkeypatch):
+    monkeypatch.setattr(compare, "reach_of", lambda skill: 1 / 0)
+    _, second, other = gate.audited(bundle()), gate.audited(bundle()), gate.audited(bundle(), gate.bob)
+    assert (second["status"], other["status"]) == ("held", "accepted") and "ZeroDivisionError" in second["reason"]
+
+
 def test_versions_go_by_submitter_and_name(gate):
     first = gate.audited(bundle(), skill="acme/notes")
     assert gate.audited(bundle(FETCHES), gate.bob, "acme/notes")["previous"] is None
@@ -54,6 +80,15 @@ def test_an_update_that_is_audited_first_waits_for_its_previous_version(gate):
     assert (gate.alice.look(second)["status"], gate.bob.look(unrelated)["status"]) == ("queued", "accepted")
     gate.work()
     assert gate.alice.look(second).items() >= {"previous": first["id"], "status": "held"}.items()
+
+
+@pytest.mark.parametrize("new_url", ["sqlite"], indirect=True)
+def test_finding_what_is_ready_walks_through_no_history(gate):
+    """SQLite has no statistics, so its plan for an empty table is that for millions of rows."""
+    query = results._READY.compile(gate.engine, compile_kwargs={"literal_binds": True})
+    with gate.engine.connect() as connection:
+        plan = str(connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}").all())
+    assert "(stage=?)" in plan and "(submitter=? AND status=? AND number<?)" in plan
 
 
 def test_another_skill_does_not_wait(gate):

@@ -1,23 +1,17 @@
 """Where the database is, and how to connect to it. SQLite and PostgreSQL differ here and in `schema` alone."""
 
 from pathlib import Path
-from sqlite3 import Connection as SqliteConnection
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from skillscan.model.errors import UsageError
 
 _FILE = "skillscan.db"
 _SQLITE_WAIT_SECONDS = 60
-_POSTGRESQL = {
-    "connect_timeout": "10",
-    # A machine that vanishes in mid-transaction would hold its locks until TCP gives up, which takes hours.
-    "options": "-c idle_in_transaction_session_timeout=60s",
-    "tcp_user_timeout": "60000",
-    "keepalives_idle": "30",
-}
+_POSTGRESQL = {"client_encoding": "utf8", "connect_timeout": "10", "tcp_user_timeout": "60000", "keepalives_idle": "30"}
 
 
 def in_folder(folder: Path, *, may_create: bool) -> URL:
@@ -46,13 +40,19 @@ def at_address(address: str) -> URL:
 def connect(url: URL) -> Engine:
     """Values are left out of errors, so that no log holds a bundle or a report."""
     if url.get_backend_name() == "postgresql":
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True)
-    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": _SQLITE_WAIT_SECONDS})
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        # A machine that vanishes in mid-transaction would hold its locks until TCP gives up, which takes hours.
+        # It is not among the address's `options`, which a pooler refuses.
+        settings = ["SET idle_in_transaction_session_timeout = '60s'"]
+    else:
+        engine = create_engine(url, hide_parameters=True, connect_args={"timeout": _SQLITE_WAIT_SECONDS})
+        settings = ["PRAGMA foreign_keys = ON", "PRAGMA synchronous = FULL"]  # what is committed survives a power cut
 
     @event.listens_for(engine, "connect")
-    def set_up(connection: SqliteConnection, _: object) -> None:
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute("PRAGMA synchronous = FULL")  # what is committed survives a power cut
+    def set_up(connection: DBAPIConnection, _: object) -> None:
+        for each in settings:
+            connection.cursor().execute(each)
+        connection.commit()
 
     return engine
 

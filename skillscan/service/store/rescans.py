@@ -1,5 +1,7 @@
 """Rescans of the catalogue."""
 
+import time
+
 from sqlalchemy import Connection, Engine, exists, false, func, literal, or_, select
 
 from skillscan.service.models import Rescan, Status, VerdictChange
@@ -7,15 +9,16 @@ from skillscan.service.store.queue import Queue
 from skillscan.service.store.scans import Stage
 from skillscan.service.store.tables import reports, rescans, scans, uploads
 
-_JOBS_AT_ONCE = 100  # while they are written, SQLite takes no upload
+# While jobs are written, SQLite takes no upload and renews no lease, and those who wait for it form no line.
+_JOBS_AT_ONCE, _PAUSE_SECONDS = 100, 0.03
 
 # The catalogue is whatever may be published now, or could be under milder rules: all but a rejected version that has
-# been superseded. What is still queued gets the new rules anyway.
+# been superseded. Even a queued upload may have a report by the old rules, and be waiting for an earlier version.
 _later = uploads.alias()
 _IS_SUPERSEDED = exists().where(
     _later.c.submitter == uploads.c.submitter, _later.c.skill == uploads.c.skill, _later.c.number > uploads.c.number
 )
-_CATALOGUE = (uploads.c.status != Status.QUEUED) & or_(uploads.c.status != Status.REJECTED, ~_IS_SUPERSEDED)
+_CATALOGUE = or_(uploads.c.status != Status.REJECTED, ~_IS_SUPERSEDED)
 
 
 def start(connection: Connection, queue: Queue, requested_by: str) -> int:
@@ -40,6 +43,7 @@ def spread(engine: Engine, queue: Queue, rescan: int) -> None:
             for scan in batch:
                 queue.add_scan(connection, scan, is_rescan=True)
         last = batch[-1]
+        time.sleep(_PAUSE_SECONDS)
 
 
 def find(connection: Connection, rescan: int) -> Rescan | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Engine, Row, exists, or_, select
+from sqlalchemy import ColumnElement, Connection, Engine, Row, case, exists, or_, select
 
 from skillscan.model.errors import SkillscanError
 from skillscan.service import gate
@@ -14,14 +14,15 @@ from skillscan.service.store.uploads import find
 
 # A version is compared with the one before it, so its result waits for any earlier upload that is, or may yet prove
 # to be, of the same skill. No worker waits with it: whoever settles the earlier one goes on to this.
+# A rescan waits only for its upload's first result.
 _earlier = uploads.alias()
-_MUST_WAIT = exists().where(
-    scans.c.rescan.is_(None),
+_FOLLOWS_A_QUEUED_VERSION = exists().where(
     _earlier.c.status == Status.QUEUED,
     _earlier.c.number < uploads.c.number,
     _earlier.c.submitter == uploads.c.submitter,
     or_(_earlier.c.skill == uploads.c.skill, _earlier.c.skill.is_(None)),
 )
+_MUST_WAIT = case((scans.c.rescan.is_(None), _FOLLOWS_A_QUEUED_VERSION), else_=uploads.c.status == Status.QUEUED)
 _READY = select(scans).join(uploads).where(scans.c.stage == Stage.AUDITED, ~_MUST_WAIT).order_by(scans.c.id).limit(1)
 
 
@@ -56,7 +57,11 @@ def decide(connection: Connection, upload_id: str, reviewer: str, given: NewDeci
 
 def _settle_first(connection: Connection, scan: int, upload: Row[Any]) -> None:
     report, previous = report_of(connection, scan), _previous_scan(connection, upload)
-    doubt = gate.doubt_about_update(report_of(connection, previous), report) if previous else ""
+    doubt = ""
+    if previous and _last_decision_on_skill(connection, upload) == "reject":
+        doubt = gate.WAS_REJECTED  # perhaps for something that no audit finds
+    elif previous:
+        doubt = gate.doubt_about_update(report_of(connection, previous), report)
     standing = gate.standing(report, doubt, None)
     changed = _change(connection, upload, standing, scan=scan, previous_scan=previous, doubt=doubt)
     events.add(connection, "upload.audited", changed)
@@ -82,6 +87,13 @@ def _previous_scan(connection: Connection, upload: Row[Any]) -> int | None:
     accepted_first = versions.order_by(uploads.c.status != Status.ACCEPTED, uploads.c.number.desc())
     scan: int | None = connection.scalar(accepted_first.limit(1))
     return scan
+
+
+def _last_decision_on_skill(connection: Connection, upload: Row[Any]) -> str | None:
+    its_versions = (uploads.c.submitter == upload.submitter, uploads.c.skill == upload.skill)
+    made = select(decisions.c.id, decisions.c.decision).join(uploads).where(*its_versions)
+    # With ORDER BY and LIMIT, a planner may walk back through everybody's decisions.
+    return max(((row.id, row.decision) for row in connection.execute(made)), default=(0, None))[1]
 
 
 def _ruling(connection: Connection, upload: Row[Any]) -> gate.Ruling | None:

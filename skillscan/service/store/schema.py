@@ -19,8 +19,8 @@ _LOCK = int.from_bytes(b"skillsca")  # any number, as long as every version take
 
 def open_database(url: URL) -> Engine:
     """Any number of processes may do this at once."""
-    engine = connect(url)
     try:
+        engine = connect(url)
         with engine.begin() as connection:
             migrate(connection)
         DBOS.migrate(url.render_as_string(hide_password=False))
@@ -35,6 +35,8 @@ def migrate(connection: Connection, to: str = "head") -> None:
         connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers then wait for no writer
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
+        if (encoding := connection.scalar(select(func.getdatabaseencoding()))) != "UTF8":
+            raise UsageError(f"the database's encoding is {encoding}; make one with `createdb -E UTF8 -T template0`")
         connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))

@@ -80,11 +80,12 @@ uploads = Table(
     Column("reason", Text, nullable=False),
     Column("scan", Integer),  # its latest that is settled
     Column("previous_scan", Integer),  # the scan of the previous version with which it was compared
-    Column("doubt", Text, nullable=False, default=""),  # why that comparison calls for a reviewer
+    Column("doubt", Text, nullable=False, default=""),  # why its earlier versions call for a reviewer
     _created_at(),
     Index("uploads_by_status", "status", "number"),
     Index("uploads_by_submitter", "submitter", "number"),
-    Index("uploads_by_skill", "submitter", "skill", "number"),
+    Index("uploads_by_submitter_and_status", "submitter", "status", "number"),
+    Index("uploads_by_skill", "skill", "submitter", "number"),
 )
 
 # Scans of the same content may share one.
@@ -112,12 +113,14 @@ scans = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("upload", ForeignKey("uploads.number"), nullable=False, index=True),
-    Column("rescan", ForeignKey("rescans.id"), index=True),
-    Column("stage", Text, nullable=False, index=True),  # see scans.Stage
+    Column("rescan", ForeignKey("rescans.id")),
+    Column("stage", Text, nullable=False),  # see scans.Stage
     Column("tries", Integer, nullable=False, default=0),
     Column("report", ForeignKey("reports.id")),
     Column("reused", Boolean, nullable=False, default=False),
     Column("verdict_before", Text),  # in a rescan, the one that it replaced
+    Index("scans_by_rescan", "rescan", "id"),
+    Index("scans_by_stage", "stage", "id"),
 )
 
 decisions = Table(

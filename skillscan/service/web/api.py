@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 
 from skillscan.attestation.signing import attest
@@ -26,12 +26,11 @@ from skillscan.service.models import (
 from skillscan.service.store import leases, rescans, results, uploads
 from skillscan.service.web import downloads
 from skillscan.service.web.access import API, BEARER, UPLOAD_ID, Anyone, Reviewer, Submitter, TheUpload, scan_of
-from skillscan.service.web.limits import SMALL_BODY_BYTES
+from skillscan.service.web.limits import BUNDLES_IN_MEMORY
 from skillscan.service.web.receiving import bundle_from, received
 from skillscan.service.web.service import TheService
 
 _Name = Annotated[str | None, Query(min_length=1, max_length=LONGEST_NAME, pattern=r"^[^\x00-\x1f]*$")]
-_STORING = CapacityLimiter(4)  # bundles that are in memory at once
 _BYTES = {"schema": {"type": "string", "format": "binary"}}
 
 router = APIRouter(
@@ -65,8 +64,8 @@ async def upload(
         with service.engine.begin() as connection:
             return uploads.accept(connection, service.queue, caller.token.holder, skill, bundle)
 
-    async with received(request, service.limits.bundle_bytes) as file:
-        accepted = await to_thread.run_sync(store, limiter=_STORING)
+    async with received(request) as file:
+        accepted = await to_thread.run_sync(store, limiter=BUNDLES_IN_MEMORY)
     response.headers["Location"] = f"{API}/uploads/{accepted.id}"
     return accepted
 
@@ -128,12 +127,12 @@ def get_attestation(service: TheService, upload: TheUpload) -> Response:
 
 
 @router.get("/uploads/{id}/bundle", **_answers("application/octet-stream"))
-def get_bundle(service: TheService, upload: TheUpload) -> Response:
+async def get_bundle(service: TheService, upload: TheUpload) -> Response:
     """The bytes that were sent and audited."""
-    return downloads.bundle(service, upload)
+    return await downloads.bundle(service, upload)
 
 
-@router.post("/uploads/{id}/decisions", status_code=201, max_body_size=SMALL_BODY_BYTES)
+@router.post("/uploads/{id}/decisions", status_code=201)
 def decide(service: TheService, caller: Reviewer, upload: TheUpload, decision: NewDecision) -> Upload:
     """For reviewers. Accepts or rejects any upload that has a result. Earlier decisions stay on record."""
     scan_of(upload)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sqlalchemy import exc, select
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skillscan.data import VERSION
@@ -27,7 +28,7 @@ _HEADERS = {
     "Content-Security-Policy": "frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
 }
-_DATABASE_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+_DATABASE_FAILURES = (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError)
 
 _open, _webhooks = APIRouter(), APIRouter()
 
@@ -69,7 +70,7 @@ def create_app(service: Service) -> FastAPI:
     app.state.service = service
     for router in (api.router, _open, pages.sign_in_router, pages.router):
         app.include_router(router)
-    for kind in (HTTPException, RequestValidationError, ReportReplaced, *_DATABASE_FAILURES):
+    for kind in (HTTPException, RequestValidationError, ReportReplaced, ClientDisconnect, OSError, *_DATABASE_FAILURES):
         app.add_exception_handler(kind, _refusal)
     app.add_middleware(_Guard, service=service)
     return app
@@ -88,14 +89,16 @@ class _Guard:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        answer = self._app
-        if scope["type"] != "lifespan" and scope["path"] not in access.OPEN:
-            request = Request(scope)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        answer, request = self._app, Request(scope, receive)
+        if scope["path"] not in access.OPEN:
             try:
                 request.state.caller = await run_in_threadpool(access.identify, self._service, request)
             except (HTTPException, *_DATABASE_FAILURES) as error:
                 answer = await run_in_threadpool(_refusal, request, error)
-        await answer(scope, receive, send_with_headers)
+        is_upload = (scope["method"], scope["path"]) == ("POST", f"{access.API}/uploads")
+        return await answer(scope, self._service.limits.limit_body(request, is_upload), send_with_headers)
 
 
 def _refusal(request: Request, error: Exception) -> Response:
@@ -110,6 +113,11 @@ def _refusal(request: Request, error: Exception) -> Response:
         case exc.SQLAlchemyError():
             log.warning("the database failed: %s", cause_of(error))
             status, cause, headers = 503, "the database does not answer; try again", {"Retry-After": "5"}
+        case OSError():
+            log.error("the server's disk failed: %s", error)
+            status, cause, headers = 503, "the server's disk is full or failing; try again", {"Retry-After": "5"}
+        case ClientDisconnect():
+            status, cause = 400, "the connection closed before the body was whole"
         case _:
             status, cause = 409, str(error)
     if access.is_for_api(request) or request.scope["path"] == "/healthz":

@@ -15,14 +15,13 @@ from skillscan.service.models import LONGEST_REASON, NewDecision, Role, Status, 
 from skillscan.service.store import results, tokens, uploads
 from skillscan.service.web import access, downloads
 from skillscan.service.web.access import COOKIE, UPLOAD_ID, Caller, Reviewer, TheUpload, scan_of
-from skillscan.service.web.limits import SMALL_BODY_BYTES
 from skillscan.service.web.service import Service, TheService
 
 _QUEUE = "/review"
 _ROWS = 100
 
-sign_in_router = APIRouter(include_in_schema=False, max_body_size=SMALL_BODY_BYTES)
-router = APIRouter(include_in_schema=False, max_body_size=SMALL_BODY_BYTES, dependencies=[Depends(access.reviewer)])
+sign_in_router = APIRouter(include_in_schema=False)
+router = APIRouter(include_in_schema=False, dependencies=[Depends(access.reviewer)])
 
 
 def shown(template: str, status_code: int = 200, **context: object) -> HTMLResponse:
@@ -136,8 +135,8 @@ def report_page(service: TheService, upload: TheUpload) -> Response:
 
 
 @router.get(_QUEUE + "/{id}/bundle")
-def bundle_file(service: TheService, upload: TheUpload) -> Response:
-    return downloads.bundle(service, upload)
+async def bundle_file(service: TheService, upload: TheUpload) -> Response:
+    return await downloads.bundle(service, upload)
 
 
 def _upload_page(

@@ -6,36 +6,27 @@ from tempfile import SpooledTemporaryFile
 from typing import IO
 
 from fastapi import HTTPException, Request
-from starlette.requests import ClientDisconnect
 
 from skillscan.service.store.uploads import Bundle
 from skillscan.service.web.limits import MIB
 
 _SIGNATURES = {
+    ".tar": (257, b"ustar"),  # first, since it starts with the name of a member, which may look like any other
     ".zip": (0, b"PK"),
     ".tar.gz": (0, b"\x1f\x8b"),
     ".tar.bz2": (0, b"BZh"),
     ".tar.xz": (0, b"\xfd7zXZ"),
-    ".tar": (257, b"ustar"),
 }
 
 
 @asynccontextmanager
-async def received(request: Request, most_bytes: int) -> AsyncIterator[IO[bytes]]:
+async def received(request: Request) -> AsyncIterator[IO[bytes]]:
     """A large body waits on disk, so that slow callers cannot fill the memory."""
     if request.headers.get("Content-Type", "").startswith("multipart/"):
         raise HTTPException(415, "send the archive itself as the body, as `curl --data-binary @skill.zip` does")
-    too_large = HTTPException(413, f"the bundle is over the limit of {most_bytes // MIB} MiB")
-    if int(request.headers.get("Content-Length", 0)) > most_bytes:
-        raise too_large
     with SpooledTemporaryFile(MIB) as file:
-        try:
-            async for chunk in request.stream():
-                file.write(chunk)
-                if file.tell() > most_bytes:
-                    raise too_large
-        except ClientDisconnect as error:
-            raise HTTPException(400, "the connection closed before the bundle was whole") from error
+        async for chunk in request.stream():
+            file.write(chunk)
         file.seek(0)
         yield file
 

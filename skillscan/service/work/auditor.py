@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from skillscan.audit import STATIC_SECONDS, report_of
 from skillscan.detect.report import cut_short, scanner_of
-from skillscan.model.report import Report, SkillReport
+from skillscan.model.report import Report
 from skillscan.model.skill import SkillKind
 from skillscan.pipeline import Setup, start_worker
 from skillscan.service.work.reuse import content_digest, reuse_key
@@ -24,6 +24,7 @@ from skillscan.sources.snapshot import snapshot
 from skillscan.workers import KeptWorker, Progress
 
 MOST_SKILLS = 100  # in one bundle, since each gets a whole audit
+MOST_REPORT_BYTES = 64 * 1024**2  # of one bundle, since servers and workers read it whole, with no limit of memory
 
 # Submitters may share a report, so it names no file of theirs. An archive's type is told by its content.
 _NAME, _FILE = "upload", "upload.skill"
@@ -71,7 +72,16 @@ class Auditor:
     def audit(self, opened: Opened) -> Report:
         if not opened.candidates:
             return self.unread(opened.fault)
-        return Report(scanner=self._scanner, skills=list(map(self._audit_one, opened.candidates)))
+        skills, size = [], 0
+        for candidate in opened.candidates:
+            done = self._child.run(candidate, STATIC_SECONDS)
+            if (size := size + len(done.payload or b"")) > MOST_REPORT_BYTES:
+                return self.unread(f"its report is over the limit of {MOST_REPORT_BYTES // 1024**2} MiB")
+            skills.append(report_of(candidate, done.payload, done.failure))
+            # A sandbox that has failed its self-test never tries again, which would fail every later upload too.
+            if any(each.name == "sandbox" and each.status == "failed" for each in skills[-1].coverage.passes):
+                self._child.close()
+        return Report(scanner=self._scanner, skills=skills)
 
     def unread(self, reason: str) -> Report:
         """The report of a bundle that could not be audited at all."""
@@ -80,10 +90,6 @@ class Auditor:
 
     def close(self) -> None:
         self._child.close()
-
-    def _audit_one(self, candidate: Candidate) -> SkillReport:
-        done = self._child.run(candidate, STATIC_SECONDS)
-        return report_of(candidate, done.payload, done.failure)
 
 
 def _candidates(archive: Path, roots: dict[str, SkillKind]) -> list[Candidate]:

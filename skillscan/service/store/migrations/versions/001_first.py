@@ -56,7 +56,8 @@ def upgrade() -> None:
     )
     op.create_index("uploads_by_status", "uploads", ["status", "number"])
     op.create_index("uploads_by_submitter", "uploads", ["submitter", "number"])
-    op.create_index("uploads_by_skill", "uploads", ["submitter", "skill", "number"])
+    op.create_index("uploads_by_submitter_and_status", "uploads", ["submitter", "status", "number"])
+    op.create_index("uploads_by_skill", "uploads", ["skill", "submitter", "number"])
     op.create_table(
         "reports",
         Column("id", Integer, primary_key=True),
@@ -70,13 +71,15 @@ def upgrade() -> None:
         "scans",
         Column("id", Integer, primary_key=True),
         Column("upload", Integer, ForeignKey("uploads.number"), nullable=False, index=True),
-        Column("rescan", Integer, ForeignKey("rescans.id"), index=True),
-        Column("stage", Text, nullable=False, index=True),
+        Column("rescan", Integer, ForeignKey("rescans.id")),
+        _text("stage"),
         Column("tries", Integer, nullable=False),
         Column("report", Integer, ForeignKey("reports.id")),
         Column("reused", Boolean, nullable=False),
         Column("verdict_before", Text),
     )
+    op.create_index("scans_by_rescan", "scans", ["rescan", "id"])
+    op.create_index("scans_by_stage", "scans", ["stage", "id"])
     op.create_table(
         "decisions",
         Column("id", Integer, primary_key=True),
