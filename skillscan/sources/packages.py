@@ -10,7 +10,7 @@ from skillscan.sources.archives import WHOLE_ARCHIVE, list_archive
 from skillscan.sources.folders import describe, read_file
 from skillscan.sources.layout import find_roots, may_leave_plugin, parents, printable
 from skillscan.sources.listing import Listing, UnreadableError
-from skillscan.sources.reading import is_mac_litter
+from skillscan.sources.reading import is_finders
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,9 +54,6 @@ def _open(location: str, _version: tuple[int, int, int]) -> Package:
     listing = list_archive(printable(location), read_file(location, limits.MAX_SKILL_BYTES), limits.Budget())
     paths = listing.paths()
     roots = find_roots(paths)
-    strays = [
-        path
-        for path in paths
-        if not (is_mac_litter(path) or path.endswith(".DS_Store") or any(each in roots for each in parents(path)))
-    ]
-    return Package(listing, roots, sorted(strays))
+    outside = {path for path in paths if not any(each in roots for each in parents(path))}
+    litter = {each.path for each in listing.entries if each.path in outside and is_finders(each)}
+    return Package(listing, roots, sorted(outside - litter))

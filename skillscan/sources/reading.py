@@ -21,6 +21,7 @@ _GIT_OBJECT = re.compile(
 _USES_GIT_OBJECTS = re.compile(r"\.git\W{1,8}objects|cat-file|unpack-file")
 _USES_MAC_LITTER = re.compile("__MACOSX")
 _APPLE_DOUBLE = b"\0\x05\x16\x07"
+_DS_STORE = b"\0\0\0\x01Bud1"
 
 
 @dataclass(slots=True)
@@ -61,7 +62,17 @@ def read_listing(listing: Listing, budget: Budget) -> Unpacked:
     )
 
 
-def is_mac_litter(path: str) -> bool:
+def is_finders(entry: Entry) -> bool:
+    """What macOS adds to an archive. A name is not enough, since a script can have any."""
+    name = entry.path.rpartition("/")[2]
+    signature = _APPLE_DOUBLE if name.startswith("._") else _DS_STORE if name == ".DS_Store" else None
+    try:
+        return signature is not None and entry.size <= limits.MIB and entry.read().startswith(signature)
+    except UnreadableError:
+        return False
+
+
+def _is_mac_litter(path: str) -> bool:
     return path.startswith("__MACOSX/") and path.rpartition("/")[2].startswith("._")
 
 
@@ -111,7 +122,7 @@ def _summarise(refused: list[Skipped]) -> list[Skipped]:
 
 
 def _without_mac_litter(files: list[SkillFile]) -> list[SkillFile]:
-    kept = [each for each in files if not (is_mac_litter(each.path) and each.content.startswith(_APPLE_DOUBLE))]
+    kept = [each for each in files if not (_is_mac_litter(each.path) and each.content.startswith(_APPLE_DOUBLE))]
     return files if len(kept) < len(files) and _is_mentioned(_USES_MAC_LITTER, kept) else kept
 
 

@@ -195,8 +195,13 @@ def link(path, target):
 
 @pytest.mark.parametrize(
     ("more", "cause"),
-    [({link("notes/motd", "../../../etc/motd"): ""}, "motd"), ({"install.sh": "true"}, "install.sh")],
-    ids=["a link out", "a file beside the skill"],
+    [
+        ({link("notes/motd", "../../../etc/motd"): ""}, "motd"),
+        ({"install.sh": "true"}, "install.sh"),
+        ({"run.DS_Store": "true"}, "run.DS_Store"),
+        ({"__MACOSX/._run": "true"}, "._run"),
+    ],
+    ids=["a link out", "a file beside the skill", "a name like Finder's", "a name of Finder's"],
 )
 def test_what_an_audit_passes_over_is_held(gate, more, cause):
     upload = gate.audited(tarred(files() | more))
@@ -205,6 +210,7 @@ def test_what_an_audit_passes_over_is_held(gate, more, cause):
 
 def test_what_finder_adds_to_a_zip_holds_nothing_up(gate):
     litter = {"__MACOSX/notes/._SKILL.md": b"\0\x05\x16\x07", "notes/.DS_Store": b"\0\0\0\x01Bud1"}
+    litter |= {"._notes": litter["__MACOSX/notes/._SKILL.md"], ".DS_Store": litter["notes/.DS_Store"]}
     assert gate.audited(zipped(files() | litter))["status"] == "accepted"
 
 

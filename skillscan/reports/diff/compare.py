@@ -1,5 +1,6 @@
 """Two lists of reports in, and what the new version gained and lost out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 from skillscan.model.errors import UsageError
@@ -82,14 +83,20 @@ def _findings(old: Sequence[Finding], new: Sequence[Finding], subjects: set[str]
 
 def _take_pairs(old: list[Finding], new: list[Finding], key: Callable[[Finding], Hashable]) -> list[Finding]:
     """Removes from both lists the findings that agree, and gives the new ones. One whose effect got worse stays."""
-    taken = []
-    for finding in list(new):
-        wanted, mildest = key(finding), _EFFECTS.index(finding.effect)
-        alike = (each for each in old if each.rule == finding.rule and key(each) == wanted)
-        if earlier := next((each for each in alike if _EFFECTS.index(each.effect) <= mildest), None):
-            old.remove(earlier)
-            new.remove(finding)
+    alike: dict[Hashable, list[int]] = defaultdict(list)
+    for index, each in enumerate(old):
+        alike[each.rule, key(each)].append(index)
+    taken, left, paired = [], [], set()
+    for finding in new:
+        indexes, mildest = alike[finding.rule, key(finding)], _EFFECTS.index(finding.effect)
+        earlier = next((each for each in indexes if _EFFECTS.index(old[each].effect) <= mildest), None)
+        if earlier is None:
+            left.append(finding)
+        else:
+            indexes.remove(earlier)
+            paired.add(earlier)
             taken.append(finding)
+    old[:], new[:] = [each for index, each in enumerate(old) if index not in paired], left
     return taken
 
 
