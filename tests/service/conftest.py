@@ -108,7 +108,7 @@ class Gate:
         return self._workers[-1]
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def shared_gate(new_url, keys, tmp_path_factory):
     signer = load_signer(keys[0].read_bytes(), PASSPHRASE.encode())
     gate = Gate(open_database(new_url()), signer, tmp_path_factory.mktemp("bundles"))
