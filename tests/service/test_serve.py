@@ -77,6 +77,9 @@ def test_new_rules_and_a_rescan_through_the_queue(deploy, tmp_path):
     rescan = service.rita.get(address).json()
     assert (rescan["total"], rescan["done"]) == (110, 110)
     assert [(each["upload"], each["after"]) for each in rescan["changes"]] == [(sent[7]["id"], "block")]
+    with service.engine.connect() as connection:
+        jobs = set(connection.exec_driver_sql("SELECT workflow_uuid FROM workflow_status").scalars())
+    assert "scan-220" in jobs and "scan-1" not in jobs  # a worker clears away finished jobs when it starts
 
 
 @pytest.fixture
