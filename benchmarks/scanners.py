@@ -14,6 +14,7 @@ import click
 
 from benchmarks.measure import ONE_CORE, Cost, measure
 from skillscan import Report, SkillReport, Verdict
+from skillscan.model.report import worst
 
 # An installed program has its bytecode; a checkout must be let write it.
 _ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
@@ -88,7 +89,7 @@ def _results_by_folder(skills: Sequence[SkillReport], folders: Sequence[Path]) -
 def _result(skills: Sequence[SkillReport]) -> Result:
     findings = [finding for skill in skills for finding in skill.findings]
     return Result(
-        min((skill.verdict for skill in skills), key=list(Verdict).index, default=Verdict.INCOMPLETE),
+        worst(skill.verdict for skill in skills) if skills else Verdict.INCOMPLETE,
         blocking=frozenset(each.rule for each in findings if each.effect == "block"),
         reviewing=frozenset(each.rule for each in findings if each.effect == "review"),
         has_gaps=any(skill.coverage.gaps for skill in skills),

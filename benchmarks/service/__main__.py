@@ -16,7 +16,7 @@ from benchmarks.service.load import Outcome, under_load
 from benchmarks.service.postgresql import postgresql
 from benchmarks.tables import table
 from skillscan.data import VERSION
-from skillscan.model.report import Verdict
+from skillscan.model.report import Verdict, worst
 from skillscan.reports.saved import load_report
 
 _PARTS = 5
@@ -65,7 +65,7 @@ def _by_command_line(cases: Sequence[Case], options: Sequence[str], output: Path
     cost = measure([*command, *(each.path for each in cases)], ALL_CORES, statuses=(0, 1, 3))
     skills = [(Path(each.path), each.verdict) for each in load_report(output).skills]
     within = ([verdict for path, verdict in skills if path.is_relative_to(case.path)] for case in cases)
-    return cost.wall, [min(each, key=tuple(Verdict).index) for each in within]
+    return cost.wall, list(map(worst, within))
 
 
 def _throughput(outcome: Outcome, baseline: float, verdicts: Sequence[Verdict]) -> list[str]:

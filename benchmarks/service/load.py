@@ -13,8 +13,7 @@ from typing import NamedTuple
 import click
 import httpx
 
-from benchmarks.service.postgresql import free_port
-from benchmarks.service.processes import children, descendants, megabytes
+from benchmarks.service.processes import children, descendants, free_port, megabytes
 from skillscan.service.models import Load, Upload, Uploads
 
 _COMMAND = (sys.executable, "-m", "skillscan")

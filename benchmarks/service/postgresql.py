@@ -3,19 +3,15 @@
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.service.processes import free_port
+
 _USER = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class PostgreSQL:

@@ -1,8 +1,14 @@
-"""A process's family, as Linux tells of it."""
+"""For processes that we start: a port to give one, and its family as Linux tells of it."""
 
 import os
+import socket
 from contextlib import suppress
 from pathlib import Path
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def children(process_id: int) -> list[int]:

@@ -78,10 +78,7 @@ def diff(
         result = compare(before.skills, after.skills)
         if before.scanner != after.scanner:
             click.echo("skillscan: the audits differ in release, rules or policy, which may show as changes", err=True)
-        if form == "text":
-            write(stream, formats.as_text(result, fail_on, style_for(stream, verbose)))
-        else:
-            write(stream, formats.as_json(result) if form == "json" else formats.as_markdown(result, fail_on))
+        write(stream, formats.render(form, result, fail_on, style_for(stream, verbose)))
     status = Status.INCOMPLETE if result.incomplete else Status.OK
     sys.exit(Status.FINDINGS if set(result.gained) & set(fail_on) else status)
 

@@ -1,5 +1,6 @@
 """The report: the public JSON contract, and what `skillscan.audit()` returns."""
 
+from collections.abc import Iterable
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -37,6 +38,10 @@ class Verdict(StrEnum):
     INCOMPLETE = "incomplete"
     REVIEW = "review"
     PASS = "pass"
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    return min(verdicts, key=tuple(Verdict).index)
 
 
 class Dimension(StrEnum):

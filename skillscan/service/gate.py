@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from skillscan.model.errors import UsageError
-from skillscan.model.report import Effect, Report, Verdict
+from skillscan.model.report import Effect, Report, Verdict, worst
 from skillscan.reports.diff.compare import compare
 from skillscan.reports.diff.model import Kind
 from skillscan.reports.visible import visible
@@ -24,7 +24,7 @@ class Ruling(NamedTuple):
 
 
 def verdict_of(report: Report) -> Verdict:
-    return min((each.verdict for each in report.skills), key=tuple(Verdict).index)
+    return worst(each.verdict for each in report.skills)
 
 
 def is_complete(report: Report) -> bool:

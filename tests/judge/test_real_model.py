@@ -1,7 +1,6 @@
 """A real model behind a real server. It is too small to judge: this shows the wire, and that it does no damage."""
 
 import json
-import socket
 import subprocess
 import time
 import urllib.request
@@ -11,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import skillscan
+from benchmarks.service.processes import free_port
 from tests.support import ROOT
 
 SCRIPT = ROOT / "scripts" / "local-model"
@@ -21,8 +21,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1", prepend=",")
     monkeypatch.setenv("OMP_WAIT_POLICY", "passive")  # threads that spin would crawl on a busy machine
     subprocess.run([SCRIPT, "--prepare"], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     options = f"--port {port} --threads 2 --ctx-size 8192 --parallel 1 --temp 0".split()
     options += ["--chat-template-file", Path(__file__).with_name("tools.jinja")]
     options += ["--dry-multiplier", "2", "--dry-allowed-length", "8"]  # or it repeats one finding for minutes

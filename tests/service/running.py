@@ -9,7 +9,7 @@ from contextlib import suppress
 import httpx
 from sqlalchemy import select
 
-from benchmarks.service.postgresql import free_port
+from benchmarks.service.processes import free_port
 from skillscan.service.models import Role
 from skillscan.service.store import database, tables, tokens
 from skillscan.service.store.schema import open_database

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from benchmarks.service.postgresql import free_port
+from benchmarks.service.processes import free_port
 from skillscan.service.store import events, tables
 from skillscan.service.store.tables import now
 from skillscan.service.web.webhooks import Webhooks

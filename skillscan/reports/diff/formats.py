@@ -15,6 +15,12 @@ _MOST_LISTED = 20
 _SIGNS = {"new": "+", "wider": "+", "changed": "~", "renamed": "~", "gone": "-"}
 
 
+def render(form: str, diff: Diff, fail_on: Collection[Kind], style: Style) -> str:
+    if form == "text":
+        return as_text(diff, fail_on, style)
+    return as_json(diff) if form == "json" else as_markdown(diff, fail_on)
+
+
 def as_json(diff: Diff) -> str:
     return json.dumps(diff.model_dump(mode="json"), indent=2) + "\n"
 

@@ -9,7 +9,7 @@ from skillscan.service import gate
 from skillscan.service.models import Decision, NewDecision, Status, Upload
 from skillscan.service.store import events
 from skillscan.service.store.scans import Stage, report_of
-from skillscan.service.store.tables import decisions, scans, uploads
+from skillscan.service.store.tables import decisions, reports, scans, uploads
 from skillscan.service.store.uploads import find
 
 # A version is compared with the one before it, so its result waits for any earlier upload that is, or may yet prove
@@ -70,7 +70,8 @@ def _settle_first(connection: Connection, scan: int, upload: Row[Any]) -> None:
 def _settle_rescan(connection: Connection, scan: int, upload: Row[Any]) -> None:
     if scan < upload.scan:  # a later rescan has overtaken it
         return
-    before, report = gate.verdict_of(report_of(connection, upload.scan)), report_of(connection, scan)
+    before = connection.execute(select(reports.c.verdict).join(scans).where(scans.c.id == upload.scan)).scalar_one()
+    report = report_of(connection, scan)
     connection.execute(scans.update().where(scans.c.id == scan), {"verdict_before": before})
     changed = _change(connection, upload, gate.standing(report, upload.doubt, _ruling(connection, upload)), scan=scan)
     if (changed.verdict, changed.status) != (before, upload.status):

@@ -66,10 +66,8 @@ def listing(
     newest_first: bool = False,
 ) -> Uploads:
     wanted = {"submitter": submitter, "status": status, "skill": skill}
-    query, number = (
-        _UPLOADS.where(*(uploads.c[name] == value for name, value in wanted.items() if value)),
-        uploads.c.number,
-    )
+    query = _UPLOADS.where(*(uploads.c[name] == value for name, value in wanted.items() if value))
+    number = uploads.c.number
     if after:
         last = select(number).where(uploads.c.id == after).scalar_subquery()
         query = query.where(number < last if newest_first else number > last)

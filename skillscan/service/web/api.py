@@ -108,12 +108,7 @@ def get_diff(service: TheService, upload: TheUpload, format: Literal["json", "te
         raise HTTPException(409, gate.OTHER_PASSES) from error
     if diff is None:
         raise HTTPException(404, "the upload has no previous version")
-    texts = {
-        "json": lambda: diff_formats.as_json(diff),
-        "text": lambda: diff_formats.as_text(diff, SERIOUS_GAINS, Style()),
-        "markdown": lambda: diff_formats.as_markdown(diff, SERIOUS_GAINS),
-    }
-    return Response(texts[format](), media_type=downloads.MEDIA_TYPES[format])
+    return Response(diff_formats.render(format, diff, SERIOUS_GAINS, Style()), media_type=downloads.MEDIA_TYPES[format])
 
 
 @router.get("/uploads/{id}/attestation", **_answers("application/vnd.in-toto.bundle"))

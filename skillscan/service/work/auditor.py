@@ -64,8 +64,10 @@ class Auditor:
         with tempfile.TemporaryDirectory(dir=self._folder) as folder:
             (archive := Path(folder, _FILE)).write_bytes(content)
             done = self._child.run(archive, STATIC_SECONDS)
-            is_read = done.payload and not done.failure
-            survey = _Survey.model_validate_json(done.payload or b"") if is_read else _Survey(fault=done.failure or "")
+            if done.payload and not done.failure:
+                survey = _Survey.model_validate_json(done.payload)
+            else:
+                survey = _Survey(fault=done.failure or "")
             key = self._key(survey.content) if survey.content else None
             yield Opened(survey.skill, key, _candidates(archive, survey.roots), survey.fault)
 
