@@ -3,7 +3,9 @@
 import base64
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from fastapi.testclient import TestClient
 from sqlalchemy import MetaData, inspect
 
 from skillscan.model.errors import SkillscanError, UsageError
-from skillscan.service.store import schema, tables
+from skillscan.service.store import database, schema, tables
 from skillscan.service.store.database import at_address, connect, in_folder
 from skillscan.service.store.queue import Queue
 from skillscan.service.web.app import create_app
@@ -40,6 +42,31 @@ def test_the_migrations_give_the_tables_and_each_has_stored_rows(new_url):
         ours = {"include_name": lambda name, kind, _: kind != "table" or name in tables.metadata.tables}
         assert compare_metadata(MigrationContext.configure(connection, opts=ours), tables.metadata) == []
     assert [int(each.stem) for each in STORED] == list(range(1, int(revision_of(engine)) + 1))
+
+
+@pytest.fixture
+def being_written(tmp_path):
+    """A new database, and the connection that holds its write lock."""
+    url = in_folder(tmp_path, may_create=True)
+    with closing(sqlite3.connect(url.database)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield url, other
+
+
+def test_a_new_database_waits_for_whoever_came_first(being_written):
+    url, other = being_written
+    with ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(schema.open_database, url)
+        wait([opening], timeout=0.5)
+        other.rollback()
+    with opening.result().connect() as connection:
+        assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+
+
+def test_a_lock_that_is_never_released_is_named(being_written, monkeypatch):
+    monkeypatch.setattr(database, "_SQLITE_WAIT_SECONDS", 0.1)
+    with pytest.raises(SkillscanError, match="cannot open the database: database is locked"):
+        schema.open_database(being_written[0])
 
 
 def holds(now, then):

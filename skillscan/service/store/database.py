@@ -1,11 +1,13 @@
 """Where the database is, and how to connect to it. SQLite and PostgreSQL differ here and in `schema` alone."""
 
+import sqlite3
+import time
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 
 from skillscan.model.errors import UsageError
 
@@ -55,6 +57,23 @@ def connect(url: URL) -> Engine:
         connection.commit()
 
     return engine
+
+
+def use_write_ahead_log(connection: Connection) -> None:
+    """SQLite's readers then wait for no writer. The file keeps the mode.
+
+    The switch turns a read lock into a write lock. SQLite never waits for that, as two could deadlock, so we try again.
+    """
+    deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
+    while True:
+        try:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            return
+        except OperationalError as error:
+            busy = isinstance(error.orig, sqlite3.Error) and error.orig.sqlite_errorname.startswith("SQLITE_BUSY")
+            if not busy or time.monotonic() > deadline:
+                raise
+        time.sleep(0.01)
 
 
 def insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:

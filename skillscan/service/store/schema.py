@@ -11,7 +11,7 @@ from sqlalchemy import URL, Connection, Engine, func, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from skillscan.model.errors import SkillscanError, UsageError
-from skillscan.service.store.database import cause_of, connect
+from skillscan.service.store.database import cause_of, connect, use_write_ahead_log
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK = int.from_bytes(b"skillsca")  # any number, as long as every version takes the same
@@ -32,7 +32,7 @@ def open_database(url: URL) -> Engine:
 def migrate(connection: Connection, to: str = "head") -> None:
     """All in one transaction, so a migration that fails leaves the database as it was."""
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("PRAGMA journal_mode = WAL")  # readers then wait for no writer
+        use_write_ahead_log(connection)
         connection.exec_driver_sql("BEGIN IMMEDIATE")
     else:
         if (encoding := connection.scalar(select(func.getdatabaseencoding()))) != "UTF8":
