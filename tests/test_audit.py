@@ -24,6 +24,7 @@ def skills(tmp_path):
 def crash_on(name, real):
     def stand_in(skill, *rest, **named):
         if skill.name == name:
+            signal.signal(signal.SIGSEGV, signal.SIG_DFL)  # or pytest prints this crash as if it were a real one
             os.kill(os.getpid(), signal.SIGSEGV)
         return real(skill, *rest, **named)
 
