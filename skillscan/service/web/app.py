@@ -85,8 +85,13 @@ class _Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
                 for name, value in _HEADERS.items():
-                    MutableHeaders(scope=message).setdefault(name, value)
+                    headers.setdefault(name, value)
+                # mitmproxy holds h11 at 0.14, which does not check how a chunk ends. A proxy may then see one request
+                # where we see two, and give the second answer to another caller.
+                if "Transfer-Encoding" in request.headers:
+                    headers["Connection"] = "close"
             await send(message)
 
         if scope["type"] == "lifespan":
