@@ -8,6 +8,7 @@ from skillscan.reports.diff import formats
 from skillscan.reports.diff.compare import compare
 from skillscan.reports.diff.model import Kind
 from skillscan.reports.diff.pairing import pairs
+from skillscan.reports.diff.subjects import Subjects
 
 
 def changed(model, **fields):
@@ -37,6 +38,20 @@ def test_pairing(skills, old, new, expected):
 def test_an_added_skill_gains_all_it_has_and_a_removed_one_nothing(skills):
     assert compare([], [skills["thief"]]).gained == ["finding", "host", "capability"]
     assert compare([skills["thief"]], []).gained == []
+
+
+@pytest.mark.parametrize(
+    ("message", "named"),
+    [
+        ("sends ~/.netrc to data.example, which has no claim on it", {"~", "~/.netrc", "data.example"}),
+        ("reads ./.env (API_TOKEN)", {".env", "API_TOKEN"}),
+        ("sends /tmp/my keys.pem to eu.a.example", {"/tmp/my keys.pem", "a.example"}),
+        ("sends MY_API_TOKEN as example data", set()),
+    ],
+)
+def test_the_subjects_that_a_message_names(message, named):
+    subjects = Subjects(["a.example", "data.example", "~", "~/.netrc", ".env", "API_TOKEN", "/tmp/my keys.pem"])
+    assert subjects.named_in(message) == named
 
 
 def test_which_findings_count(skills, accepted):

@@ -8,6 +8,7 @@ from skillscan.model.report import Effect, FileEntry, Finding, SkillReport, Verd
 from skillscan.reports.diff.model import Change, Diff, FileChange, FindingChange, Kind, SkillDiff, Version
 from skillscan.reports.diff.pairing import pairs
 from skillscan.reports.diff.reach import ANY_DATA, Names, Reach, may_hide_flows, reach_of
+from skillscan.reports.diff.subjects import Subjects
 
 _EFFECTS = tuple(Effect)
 
@@ -23,7 +24,7 @@ def _compare(old: SkillReport | None, new: SkillReport | None) -> SkillDiff:
     if old and new:
         _check_alike(old, new)
     before, after = (reach_of(each) if each else Reach() for each in (old, new))
-    subjects = {*before.hosts, *before.secrets, *after.hosts, *after.secrets}
+    subjects = Subjects([*before.hosts, *before.secrets, *after.hosts, *after.secrets])
     return SkillDiff(
         old=_version(old) if old else None,
         new=_version(new) if new else None,
@@ -68,12 +69,12 @@ def _without_the_obvious(host: Change) -> Change:
     return host.model_copy(update={"details": [each for each in host.details if each != ANY_DATA] or host.details})
 
 
-def _findings(old: Sequence[Finding], new: Sequence[Finding], subjects: set[str]) -> list[FindingChange]:
+def _findings(old: Sequence[Finding], new: Sequence[Finding], subjects: Subjects) -> list[FindingChange]:
     """A fingerprint changes with the name of a variable or a file. A rule and its hosts and secrets do not."""
     old, new = list(old), list(new)
     _take_pairs(old, new, lambda each: each.fingerprint)
     changed = _take_pairs(old, new, lambda each: each.message)
-    changed += _take_pairs(old, new, lambda each: frozenset(name for name in subjects if name in each.message))
+    changed += _take_pairs(old, new, lambda each: subjects.named_in(each.message))
     return [
         *(FindingChange(status="new", finding=each) for each in new),
         *(FindingChange(status="changed", finding=each) for each in changed),
