@@ -4,6 +4,7 @@ import base64
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -54,8 +55,9 @@ def held(process_id, wanted):
                 start, end = (int(each, 16) for each in line.split()[0].split("-"))
                 if line.split()[1].startswith("rw"):
                     memory.seek(start)
-                    content = memory.read(end - start)
-                    found |= {each for each in wanted if each in content}
+                    with suppress(OSError):  # the process runs on, and may have freed it since
+                        content = memory.read(end - start)
+                        found |= {each for each in wanted if each in content}
     except (PermissionError, FileNotFoundError, ProcessLookupError):
         return None
     return found
