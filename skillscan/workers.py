@@ -51,6 +51,14 @@ class Done(Generic[J]):
 MakeHandler = Callable[[], AbstractContextManager[Callable[[J], Iterator[Progress]]]]
 
 
+def resident_bytes(process_id: int | None) -> int:
+    """With shared pages counted in full. It is 0 for a process that is not running, and anywhere but on Linux."""
+    try:
+        return int(Path(f"/proc/{process_id}/statm").read_text().split()[1]) * resource.getpagesize()
+    except OSError:
+        return 0
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -113,7 +121,8 @@ class KeptWorker(Generic[J]):
         self._running: list[_Worker[J]] = []  # one at most
 
     def run(self, job: J, first_seconds: float) -> Done[J]:
-        if not any(each.process.is_alive() and each.resident_bytes() < self._grown_bytes for each in self._running):
+        processes = (each.process for each in self._running)
+        if not any(each.is_alive() and resident_bytes(each.pid) < self._grown_bytes for each in processes):
             self.close()
             self._running.append(_Worker(self._make_handler, DEFAULT_MEMORY_BYTES, may_fork=False))
         task = _Task(job, first_seconds, first_seconds)
@@ -193,12 +202,6 @@ class _Worker(Generic[J]):
                 self.process.join(_CLOSE_SECONDS)
                 return body.decode(errors="replace")
         return None
-
-    def resident_bytes(self) -> int:
-        try:
-            return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * resource.getpagesize()
-        except OSError:  # not Linux
-            return 0
 
     def stop(self) -> None:
         """Lets it leave its context if it can, then ends it and whatever it started."""

@@ -1,9 +1,10 @@
 """For processes that we start: a port to give one, and its family as Linux tells of it."""
 
-import os
 import socket
 from contextlib import suppress
 from pathlib import Path
+
+from skillscan.workers import resident_bytes
 
 
 def free_port() -> int:
@@ -25,12 +26,8 @@ def descendants(process_id: int) -> list[int]:
 
 
 def megabytes(process_id: int) -> float:
-    """Resident, with shared pages counted in full; 0 once it has ended."""
-    try:
-        return int(Path(f"/proc/{process_id}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-    except OSError:
-        return 0
+    return resident_bytes(process_id) / 1e6
 
 
 def is_running(process_id: int) -> bool:
-    return megabytes(process_id) > 0
+    return resident_bytes(process_id) > 0
